@@ -1,0 +1,1 @@
+"""Tables, arrays and URLs, as people really save and serve them."""

@@ -1,0 +1,180 @@
+"""Input files that live on a web server, fetched afresh and shown without their secrets."""
+
+import hashlib
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote, urlsplit
+
+from report.errors import BuildError, InputError
+from report.inputs.grid import MAX_BYTES
+
+if TYPE_CHECKING:
+    from urllib3 import BaseHTTPResponse
+
+ATTEMPTS = 3
+CONNECT_SECONDS, SILENCE_SECONDS, TOTAL_SECONDS = 10, 30, 600
+WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
+
+
+class _Interrupted(Exception):
+    """A failure that another attempt may not meet."""
+
+    def __init__(self, cause: str, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+@dataclass(frozen=True)
+class Url:
+    """An address as the user wrote it, with any ${NAME} still in place."""
+
+    written: str
+
+    def __str__(self) -> str:
+        """The address without user, password or query."""
+        scheme, rest = self.written.split("://", 1)
+        if re.match(r"[^/?#]*@|[^/?#:]*:(?!\d+(?:[/?#]|$)|\$\{\w+\}/)", rest):
+            rest = rest.rpartition("@")[2]
+        return f"{scheme}://{re.split('[?#;]', rest)[0]}"
+
+    def expanded(self) -> str:
+        def value(found: re.Match[str]) -> str:
+            if not (secret := os.environ.get(found[1], "").strip()):
+                raise InputError(f"{self} needs the environment variable {found[1]}.")
+            before, after = self.written[: found.start()], self.written[found.end() :]
+            is_credential = before.count("/") == 2 and "@" in after.partition("/")[0]
+            return quote(secret, safe="" if is_credential or "?" in before else "/:%@")
+
+        return re.sub(r"\$\{(\w+)\}", value, self.written)
+
+
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def fetch(url: Url, downloads: Path) -> Path:
+    """A local copy that the server has just confirmed or sent. An old copy is never a fallback."""
+    address = url.expanded()
+    folder = downloads / hashlib.sha256(url.written.encode()).hexdigest()[:16]
+    name = re.sub(r"[^\w.-]", "_", unquote(str(url).rpartition("/")[2])).lstrip(".")[-100:]
+    copy = folder / "file" / (name or "download")
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    attempt = 0
+    while True:
+        try:
+            _download(url, address, copy, folder / "validators.json")
+        except _Interrupted as failure:
+            if (attempt := attempt + 1) == ATTEMPTS:
+                raise BuildError(f"Cannot fetch {url}: {failure} ({ATTEMPTS} tries).") from None
+            time.sleep(max(failure.wait, attempt / 2))
+        else:
+            return copy
+
+
+def _download(url: Url, address: str, copy: Path, memo: Path) -> None:
+    from urllib3 import exceptions
+
+    conditions = {}
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        conditions = dict(json.loads(memo.read_bytes())[_identity(address, copy)])
+    try:
+        with _request(address, conditions) as reply:
+            if reply.status == 304 and conditions:
+                return
+            _check_status(url, reply)
+            _save(url, reply, copy)
+            memo.write_text(json.dumps({_identity(address, copy): _validators(reply)}))
+    # These errors quote the address, secrets and all, so only their kind is passed on.
+    except ValueError:
+        raise InputError(f"{url} is not a valid address.") from None
+    except exceptions.HTTPError as error:
+        reason = error.reason if isinstance(error, exceptions.MaxRetryError) else error
+        causes = {
+            exceptions.NameResolutionError: "the host's name is unknown",
+            exceptions.NewConnectionError: "the server cannot be reached",
+            exceptions.TimeoutError: "the server timed out",
+            exceptions.SSLError: "the secure connection failed",
+            exceptions.ProxyError: "the proxy failed",
+            exceptions.ResponseError: "too many redirects",
+        }
+        known = (cause for kind, cause in causes.items() if isinstance(reason, kind))
+        raise _Interrupted(next(known, "the reply was cut off")) from None
+
+
+def _identity(address: str, copy: Path) -> str:
+    """Validators hold only for this address, and only while the copy is undamaged."""
+    with copy.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.sha256(address.encode())).hexdigest()
+
+
+def _request(address: str, conditions: dict[str, str]) -> "BaseHTTPResponse":
+    from urllib.request import getproxies, proxy_bypass
+
+    import urllib3
+
+    def login(address: str) -> str | None:
+        return unquote(urllib3.util.parse_url(address).auth or "") or None
+
+    parts = urlsplit(address)
+    host = parts.netloc.rpartition("@")[2]
+    pool = urllib3.PoolManager()
+    if (proxy := getproxies().get(parts.scheme)) and not proxy_bypass(host):
+        pool = urllib3.ProxyManager(
+            proxy, proxy_headers=urllib3.make_headers(proxy_basic_auth=login(proxy))
+        )
+    headers = urllib3.make_headers(
+        user_agent="labpress", basic_auth=login(address), basic_auth_encoding="utf-8"
+    )
+    return pool.request(
+        "GET",
+        parts._replace(netloc=host).geturl(),
+        headers=headers | conditions | {"Cache-Control": "no-cache"},
+        timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=SILENCE_SECONDS),
+        retries=urllib3.Retry(
+            total=None, connect=0, read=0, other=0, redirect=10, respect_retry_after_header=False
+        ),
+        preload_content=False,
+    )
+
+
+def _check_status(url: Url, reply: "BaseHTTPResponse") -> None:
+    if reply.status in WORTH_RETRYING:
+        asked = reply.headers.get("Retry-After", "")
+        wait = min(int(asked), 30) if asked.isdecimal() else 0
+        raise _Interrupted(f"the server answered {reply.status}", wait)
+    if reply.status != 200:
+        raise BuildError(f"Cannot fetch {url}: the server answered {reply.status}.")
+
+
+def _save(url: Url, reply: "BaseHTTPResponse", copy: Path) -> None:
+    deadline = time.monotonic() + TOTAL_SECONDS
+    partial = copy.parent.with_name("partial")
+    with partial.open("wb") as file:
+        while chunk := reply.read1(1 << 20):
+            file.write(chunk)
+            if file.tell() + (reply.length_remaining or 0) > MAX_BYTES:
+                raise InputError(f"{url} is over the limit of {MAX_BYTES // 10**6} MB.")
+            if time.monotonic() > deadline:
+                raise BuildError(f"Cannot fetch {url}: it took over {TOTAL_SECONDS} seconds.")
+        if not file.tell():
+            raise _Interrupted("the reply was empty")
+    partial.replace(copy)
+
+
+def _validators(reply: "BaseHTTPResponse") -> dict[str, str]:
+    from email.utils import parsedate_to_datetime
+
+    if tag := reply.headers.get("ETag"):
+        return {"If-None-Match": tag}
+    # A file that changed in the second of the reply may change again under the same date.
+    with suppress(KeyError, ValueError, TypeError):
+        modified = reply.headers["Last-Modified"]
+        if parsedate_to_datetime(modified) < parsedate_to_datetime(reply.headers["Date"]):
+            return {"If-Modified-Since": modified}
+    return {}

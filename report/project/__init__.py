@@ -1,0 +1,1 @@
+"""What a project asks for: report.toml, its experiments, templates and parameters."""

@@ -1,0 +1,81 @@
+"""Fixtures that call the real command."""
+
+import html
+import json
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+COMMAND = [sys.executable, "-P", "-m", "report"]
+
+
+def call(*arguments, cwd, env=None):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=240,
+    )
+
+
+def page_text(page):
+    """What a reader sees of a page."""
+    main = page.read_text("utf-8").partition("<main")[2].partition(">")[2].partition("</main>")[0]
+    main = re.sub(r"</(td|th|p|li|h\d|figcaption|caption)>", " ", main)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", main)).split())
+
+
+@dataclass
+class Published:
+    """One report's folder in a site."""
+
+    folder: Path
+    stderr: str = ""
+
+    @property
+    def results(self):
+        return json.loads((self.folder / "results.json").read_bytes())
+
+    @property
+    def values(self):
+        return self.results["values"]
+
+    @property
+    def text(self):
+        return page_text(self.folder / "index.html")
+
+    def table(self, key):
+        return pd.read_csv(self.folder / "tables" / f"{key}.csv", float_precision="round_trip")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = REPOSITORY.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real data files are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def labpress(tmp_path):
+    return lambda *arguments, env=None: call(*arguments, cwd=tmp_path, env=env)
+
+
+@pytest.fixture(scope="session")
+def run_study(tmp_path_factory):
+    def run(name, *flags):
+        folder = tmp_path_factory.mktemp(name)
+        done = call("run", name, *flags, "--no-pdf", cwd=folder)
+        assert done.returncode == 0, done.stderr
+        return Published(folder / "runs" / name / name, done.stderr)
+
+    return run
