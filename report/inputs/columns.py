@@ -15,7 +15,9 @@ from report.inputs.numbers import MARKS, Mark, Spelling, spell
 
 GAPS = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "NaT"})
 # Among words these are levels: "None" is a kind of veneer.
-GAPS_AMONG_NUMBERS = frozenset({"none", "na", "n.a.", "n/a", "null", "nan", "?", ".", "-", "--", "–", "—"})
+GAPS_AMONG_NUMBERS = frozenset(
+    {"none", "na", "n.a.", "n/a", "null", "nan", "?", ".", "-", "--", "–", "—"}
+)
 _NOT_PLAIN = re.compile(r"[^0-9.eE+\-\n]")
 _CODE = re.compile(r"(?m)^(?:0[0-9]+|[0-9]{16,})$")
 _ONLY_A_POINT_READS = re.compile(r"(?m)^-?(?:0|[0-9]{4,})?\.|\.(?![0-9]{3}$)")

@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from report.errors import InputError
 from report.inputs.grid import Grid, Row
@@ -70,7 +70,7 @@ def _header(rows: list[Row]) -> tuple[int, Row]:
     first = wide[0]
     if usual > 1 and counts[first] == 1 and not rows[first][0]:
         return first + 1, rows[first]
-    for at, following in zip(wide[:8], wide[1:], strict=False):
+    for at, following in pairwise(wide[:9]):
         row, below = rows[at], rows[following]
         is_note = _filled(row)[0].endswith(":") or counts[at] < counts[following]
         is_note = is_note or (following > at + 1 and counts[at] == counts[following])

@@ -41,7 +41,9 @@ def spell(cell: str) -> Spelling | None:
     for mark, pattern in _DIGITS.items():
         if parts := pattern.fullmatch(found["digits"]):
             whole = parts["whole"].replace(parts["group"] or " ", "")
-            values[mark] = float(f"{'-' if negative else ''}0{whole}.{parts['fraction'] or 0}e{power}")
+            values[mark] = float(
+                f"{'-' if negative else ''}0{whole}.{parts['fraction'] or 0}e{power}"
+            )
     return Spelling(values, unit) if values else None
 
 

@@ -64,5 +64,7 @@ def _decimal_marks(columns: list[Column], separator: str | None) -> set[Mark]:
     if seen := {mark for column in columns for mark in column.marks}:
         return seen
     # Files with decimal commas are separated by semicolons, or sometimes by tabs or pipes.
-    commas = any("," in cell for column in columns if column.plain is None for cell in column.spellings)
+    commas = any(
+        "," in cell for column in columns if column.plain is None for cell in column.spellings
+    )
     return set(MARKS) if separator == ";" or (separator != "," and commas) else {"."}
