@@ -209,6 +209,14 @@ def test_an_exact_polynomial_gets_its_own_degree_and_no_noise(tmp_path):
     assert (results["best_degree"], results["noise_variance"]) == (2, 0)
 
 
+def test_the_poorest_set_caps_the_degree(tmp_path):
+    path = saved(tmp_path, x=range(11), y=np.sin(range(11)))
+    with pytest.warns(UserWarning) as caught:
+        results = run(train=path, folds=2)  # nine training rows make sets of five and four
+    assert results["decomposition"].degree.tolist() == [1, 2, 3]
+    assert any("Degrees stop at 3, not 20" in str(warning.message) for warning in caught)
+
+
 @pytest.mark.parametrize(
     ("columns", "parameters", "message"),
     [

@@ -19,7 +19,8 @@ def fitted_curves(study: Study, x_name: str, y_name: str) -> Figure:
     train, highest = study.train, len(study.degrees)
     degrees = sorted({1, study.best, highest})
     grid = np.linspace(train.x.min(), train.x.max(), 200)
-    curves = predict_sets(study.fits, legendre_basis(grid, train.x, highest))
+    basis = legendre_basis(grid, train.x, max(fit.degree for fit in study.fits))
+    curves = predict_sets(study.fits, basis)
     figure, panels = new_figure(len(degrees), left=0.85, top=0.3, gap=0.2, sharey=True)
     for axes, degree in zip(panels, degrees, strict=True):
         scatter(axes, study.test.x, study.test.y, GREY)
@@ -42,9 +43,9 @@ def tradeoff(study: Study, table: pd.DataFrame, y_name: str) -> Figure:
     _by_degree(axes, table.variance.clip(floor), VARIANCE, "Variance")
     _by_degree(axes, table.bias_squared.clip(floor), BIAS, "Bias²")
     _by_degree(axes, table.mean_bias_squared.clip(floor), BIAS, "(Mean |bias|)²", "--")
+    _finish(axes, study.best, f"Error, in ({shorten(y_name)})²")
     axes.axvline(study.best, color=GREY, linewidth=0.8, linestyle=":")
     axes.text(study.best, 1.01, "best", ha="center", transform=axes.get_xaxis_transform())
-    _finish(axes, f"Error, in ({shorten(y_name)})²")
     return figure
 
 
@@ -54,7 +55,7 @@ def variance_and_theory(study: Study, table: pd.DataFrame, y_name: str) -> Figur
     _by_degree(axes, table.variance_corrected.clip(floor), VARIANCE, "Measured")
     if study.pooled.noise:
         _by_degree(axes, table.variance_theory, GREY, "σ²(d + 1)/n", "--")
-    _finish(axes, f"Variance, in ({shorten(y_name, 16)})²")
+    _finish(axes, study.best, f"Variance, in ({shorten(y_name, 16)})²")
     return figure
 
 
@@ -64,7 +65,7 @@ def bases(study: Study, table: pd.DataFrame, y_name: str) -> Figure:
     _by_degree(axes, table.bias_scikit_learn.clip(floor), SCIKIT_LEARN, "Raw, scikit-learn")
     _by_degree(axes, table.bias_raw.clip(floor), RAW, "Raw, machine precision")
     _by_degree(axes, table.bias.clip(floor), BIAS, "Legendre")
-    _finish(axes, f"Bias, in {shorten(y_name, 16)}")
+    _finish(axes, study.best, f"Bias, in {shorten(y_name, 16)}")
     return figure
 
 
@@ -87,7 +88,10 @@ def _degree_axis(axes: Axes, highest: int) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
 
 
-def _finish(axes: Axes, ylabel: str) -> None:
-    axes.set_ylabel(ylabel)
+def _finish(axes: Axes, best: int, ylabel: str) -> None:
+    values = np.array([line.get_ydata() for line in axes.lines])
+    # Wild fits of high degree run off the top, so that they do not flatten the rest.
+    top = min(np.nanmax(values), 1e4 * np.nanmax(values[:, :best]))
+    axes.set(ylabel=ylabel, ylim=(np.nanmin(values) / 1.5, top * 1.5))
     log_axis(axes, "y")
     label_ends(axes)
