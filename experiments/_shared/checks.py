@@ -154,8 +154,8 @@ def _explained_by_number(x: Floats, y: Floats) -> float:
     x, y = x[~np.isnan(x)], y[~np.isnan(x)]
     if len(x) < 10 or min(x.std(), y.std()) == 0:
         return 0.0
-    ranks = [pd.Series(values).rank().to_numpy() for values in (x, y)]
-    return float(max(np.corrcoef(x, y)[0, 1] ** 2, np.corrcoef(*ranks)[0, 1] ** 2))
+    values = pd.DataFrame({"x": x, "y": y})
+    return max(float(pair.corr().to_numpy()[0, 1]) ** 2 for pair in (values, values.rank()))
 
 
 def _explained_by_levels(codes: Integers, y: Floats) -> float:
