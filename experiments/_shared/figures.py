@@ -59,7 +59,7 @@ def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
     low, high = sorted(axis.get_view_interval())
     if high > 3 * low:
         steps = (1,) if high > 100 * low else (1, 2, 5)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=6))
+        axis.set_major_locator(LogLocator(subs=steps, numticks=5 if which == "x" else 6))
     else:
         axis.set_major_locator(LogLocator(subs="all"))
     axis.set_major_formatter(FuncFormatter(lambda value, _: _plain(value)))

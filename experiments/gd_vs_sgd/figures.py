@@ -23,7 +23,7 @@ FLOOR = 1e-16  # of the starting excess loss; what lies below is mostly rounding
 
 
 def loss_curves(fit: Comparison, sgd_path: dict[int, Floats]) -> Figure:
-    figure, (left, right) = new_figure(2)
+    figure, (left, right) = new_figure(2, left=0.85, gap=0.9)
     exact = fit.thetas["exact"]
     ridge = fit.settings.penalty * float(exact[:-1] @ exact[:-1])
     minimum = method.mse(fit.design.x, fit.design.y, exact) + ridge
@@ -36,7 +36,7 @@ def loss_curves(fit: Comparison, sgd_path: dict[int, Floats]) -> Figure:
         right.plot(list(path), np.maximum(excess, floor))[0].set(**style)
     left.set(xlabel="Steps (GD) or passes (SGD)", ylabel="Training loss")
     right.set(xlabel="Steps (GD) or passes (SGD)", ylabel="Loss above the minimum")
-    left.legend()
+    left.legend(loc="upper right")
     log_axis(left, "x")
     log_axis(right, "x")
     log_axis(right, "y")
@@ -49,7 +49,7 @@ def rate_sweep(fit: Comparison, excess: Floats) -> Figure:
     for share, colour in [(0.01, GREY), (0.1, "C5"), (0.9, GD), (1.02, "C3")]:
         column = list(trials.SHARES_OF_LIMIT).index(share)
         left.plot(excess[:, column], color=colour, label=f"η = {rates[column]:.3g}")
-    left.set(xlabel="Step", ylabel="Excess loss, relative to the start")
+    left.set(xlabel="Step", ylabel="Excess loss (1 at the start)")
     left.set(xlim=(0, trials.SWEEP_STEPS), ylim=(excess.min() / 3, 1e4))
     right.plot(rates, excess[-1], "o-", color=GD, markersize=3)
     right.axvline(fit.limit, color="C3", linewidth=0.9, linestyle="--")
@@ -69,7 +69,7 @@ def contour_paths(fit: Comparison, names: list[str]) -> Figure:
     shares = np.array([0.1, 0.9])
     paths = trials.first_steps(gram, moment, shares * method.stability_limit(gram), 40)
 
-    figure, panels = new_figure(2, height=3.0, gap=0.3, top=0.3, sharey=True)
+    figure, panels = new_figure(2, height=3.0, left=0.95, gap=0.3, top=0.3, sharey=True)
     points = np.vstack([*paths, best])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     shape = np.array([panels[0].bbox.width / panels[0].bbox.height, 1])
@@ -87,7 +87,7 @@ def contour_paths(fit: Comparison, names: list[str]) -> Figure:
 
 
 def predicted_and_residuals(predictions: pd.DataFrame, target: str) -> Figure:
-    figure, (left, right) = new_figure(2)
+    figure, (left, right) = new_figure(2, left=0.85, gap=0.9)
     actual, predicted = predictions["actual"].to_numpy(), predictions["gd"].to_numpy()
     plot_predicted(left, actual, predicted, target, GD)
     plot_residuals(right, actual, predicted, target, GD)
@@ -112,7 +112,7 @@ def weights(effects: pd.DataFrame, target: str) -> Figure:
 
 
 def penalty_curves(errors: pd.DataFrame, paths: Floats) -> Figure:
-    figure, (left, right) = new_figure(2, gap=1.25)
+    figure, (left, right) = new_figure(2, left=0.85, gap=1.35)
     left.plot(errors["penalty"], errors["train_mse"], color=GREY, label="Training")
     left.plot(errors["penalty"], errors["test_mse"], color=EXACT, label="Test")
     largest = np.argsort(-abs(paths).max(axis=0))[:MOST_FEATURES]
