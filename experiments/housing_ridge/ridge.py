@@ -1,0 +1,63 @@
+"""Ridge regression in closed form, with a given penalty or the best by leave-one-out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._shared.features import Floats
+
+PENALTIES = np.logspace(-3, 6, 37)
+BLOCK = 4_096
+
+
+@dataclass(frozen=True)
+class Ridge:
+    w: Floats
+    b: float
+
+    def predict(self, x: Floats) -> Floats:
+        return x @ self.w + self.b
+
+
+@dataclass(frozen=True)
+class Search:
+    """The best fit among PENALTIES. Residuals and errors are those of leave-one-out."""
+
+    ridge: Ridge
+    penalty: float
+    residuals: Floats
+    errors: Floats
+
+
+def normal_equation(x: Floats, y: Floats, epsilon: float) -> Ridge:
+    # Centring takes the intercept out of the system, so it escapes the penalty.
+    centred = x - x.mean(axis=0)
+    matrix = centred.T @ centred + epsilon * np.eye(x.shape[1])
+    w = np.linalg.lstsq(matrix, centred.T @ (y - y.mean()))[0]
+    return Ridge(w, b=y.mean() - x.mean(axis=0) @ w)
+
+
+def search_penalty(x: Floats, y: Floats, weights: Floats) -> Search:
+    """Weighted ridge at every penalty, from one eigendecomposition."""
+    share = weights / weights.sum()
+    x_mean, y_mean = share @ x, share @ y
+    scaled = ((x[rows] - x_mean) * np.sqrt(weights[rows, None]) for rows in blocks(len(y)))
+    eigenvalues, basis = np.linalg.eigh(np.asarray(sum(part.T @ part for part in scaled)))
+    shrinkage = 1 / (np.maximum(eigenvalues, 0)[:, None] + PENALTIES)
+    solutions = shrinkage * ((weights * (y - y_mean)) @ x @ basis)[:, None]
+
+    residuals = np.empty((len(y), len(PENALTIES)))
+    for rows in blocks(len(y)):
+        rotated = (x[rows] - x_mean) @ basis
+        leverage = share[rows, None] + weights[rows, None] * (rotated**2 @ shrinkage)
+        residuals[rows] = (y[rows, None] - y_mean - rotated @ solutions) / (1 - leverage)
+
+    errors = np.sqrt(share @ residuals**2)
+    best = errors.argmin()
+    w = basis @ solutions[:, best]
+    return Search(Ridge(w, y_mean - x_mean @ w), PENALTIES[best], residuals[:, best].copy(), errors)
+
+
+def blocks(rows: int) -> list[slice]:
+    """Runs of rows short enough that a temporary copy costs little memory."""
+    return [slice(start, start + BLOCK) for start in range(0, rows, BLOCK)]
