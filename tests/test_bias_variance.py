@@ -144,7 +144,7 @@ def test_the_course_files_give_the_reference_figures(course):
         assert variance[0] <= table.variance[degree] / 1000 <= variance[1]
     assert (table.remainder.abs() < 1e-12 * table.mse).all()
     assert table.bias_raw[20] == pytest.approx(309, rel=0.05)
-    assert "The test labels show no noise" in course.text
+    assert "The test labels show no appreciable noise" in course.text
     assert "300 at degree 20" in course.text
 
 

@@ -43,7 +43,7 @@ def tradeoff(study: Study, table: pd.DataFrame, y_name: str) -> Figure:
     _by_degree(axes, table.variance.clip(floor), VARIANCE, "Variance")
     _by_degree(axes, table.bias_squared.clip(floor), BIAS, "Bias²")
     _by_degree(axes, table.mean_bias_squared.clip(floor), BIAS, "(Mean |bias|)²", "--")
-    _finish(axes, study.best, f"Error, in ({shorten(y_name)})²")
+    _finish(axes, study.best, f"Squared error in {shorten(y_name)}")
     axes.axvline(study.best, color=GREY, linewidth=0.8, linestyle=":")
     axes.text(study.best, 1.01, "best", ha="center", transform=axes.get_xaxis_transform())
     return figure
@@ -55,17 +55,17 @@ def variance_and_theory(study: Study, table: pd.DataFrame, y_name: str) -> Figur
     _by_degree(axes, table.variance_corrected.clip(floor), VARIANCE, "Measured")
     if study.pooled.noise:
         _by_degree(axes, table.variance_theory, GREY, "σ²(d + 1)/n", "--")
-    _finish(axes, study.best, f"Variance, in ({shorten(y_name, 16)})²")
+    _finish(axes, study.best, f"Variance of {shorten(y_name, 16)}")
     return figure
 
 
 def bases(study: Study, table: pd.DataFrame, y_name: str) -> Figure:
-    figure, (axes,) = new_figure(height=2.4, right=1.6)
+    figure, (axes,) = new_figure(height=2.4, right=1.7)
     floor = rounding_error(study.test.y) ** 0.5
     _by_degree(axes, table.bias_scikit_learn.clip(floor), SCIKIT_LEARN, "Raw, scikit-learn")
     _by_degree(axes, table.bias_raw.clip(floor), RAW, "Raw, machine precision")
     _by_degree(axes, table.bias.clip(floor), BIAS, "Legendre")
-    _finish(axes, study.best, f"Bias, in {shorten(y_name, 16)}")
+    _finish(axes, study.best, f"Bias in {shorten(y_name, 16)}")
     return figure
 
 
