@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from report.inputs.tables import read_table
     from report.project.files import project_file
 
+__version__ = "0.1.0"
 __all__ = [
     "BuildError",
     "InputError",

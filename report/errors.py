@@ -1,6 +1,5 @@
 """The failures that labpress explains, one class for each exit status."""
 
-import difflib
 from collections.abc import Iterable
 
 
@@ -14,6 +13,10 @@ class BuildError(LabpressError):
     """The build could not finish: an experiment failed, a guard tripped or a server is down."""
 
 
+class PangoMissingError(BuildError):
+    """Pages can be built on this machine, but PDFs cannot."""
+
+
 class InputError(LabpressError):
     """Wrong usage, configuration or input."""
 
@@ -22,6 +25,8 @@ class InputError(LabpressError):
 
 def nearest(name: str, valid: Iterable[str]) -> str:
     """The sentence that follows an unknown name: the closest valid one, or the choices."""
+    import difflib
+
     choices = {choice.casefold(): choice for choice in valid}
     if close := difflib.get_close_matches(name.strip().casefold(), choices, n=1):
         return f'Did you mean "{choices[close[0]]}"?'

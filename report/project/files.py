@@ -1,6 +1,7 @@
 """A project's files, each of which wins over the bundled file of the same name."""
 
 import os
+import re
 from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parent.parent
@@ -28,3 +29,28 @@ def experiment_names(*folders: Path) -> list[str]:
         if name.endswith(".py") or (folder / name / "__init__.py").is_file()
     }
     return sorted(name for name in found if not name.startswith(("_", ".")))
+
+
+def short_name(path: Path, root: Path) -> str:
+    """What to call a file in messages and output, which never hold an absolute path."""
+    path = Path(os.path.normpath(root / path))
+    bases = [base for base in (root, BUNDLED) if path.is_relative_to(base)]
+    return path.relative_to(max(bases, key=str)).as_posix() if bases else path.name
+
+
+def experiment_sources(experiment: str, root: Path) -> list[Path]:
+    """The experiment's Python files, and those of the helpers that they mention."""
+
+    def files_of(name: str) -> list[Path]:
+        for folder in layers(root, "experiments"):
+            if found := sorted((folder / name).rglob("*.py")) or list(folder.glob(f"{name}.py")):
+                return found
+        return []
+
+    files, names = files_of(experiment), {experiment}
+    for file in files:  # grows as helpers are found
+        imported = re.findall(rb"(?:from|import) +\.*(_[^\W_]\w*)", file.read_bytes())
+        for name in sorted(set(map(bytes.decode, imported)) - names):
+            names.add(name)
+            files += files_of(name)
+    return files

@@ -1,0 +1,1 @@
+"""Running experiments, inside a worker whose working directory is the project."""

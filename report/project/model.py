@@ -1,0 +1,61 @@
+"""A project, once it has been read and checked."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a document looks and whose it is. A report inherits the site's, but for the title."""
+
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    course: str = ""
+    date: str = ""
+    paper: str = "a4"
+    language: str = "en"
+    anonymous: bool = False
+    page_per_task: bool = False
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A parameter from the command line or a roster: text that has yet to be given its type."""
+
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Guard:
+    name: str
+    min: float | None = None
+    max: float | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    experiment: str
+    template: str | None = None
+    settings: Settings = Settings()
+    params: dict[str, Any] = field(default_factory=dict)
+    guards: tuple[Guard, ...] = ()
+
+
+@dataclass(frozen=True)
+class Key:
+    """The marker's key to the reports of one roster, which it holds by their rows' names."""
+
+    name: str
+    settings: Settings
+    rows: dict[str, Report]
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    site: Settings
+    reports: tuple[Report, ...]
+    keys: tuple[Key, ...] = ()
+    history: Path | None = None
