@@ -2,22 +2,28 @@
 
 import io
 import pickle
+import pickletools
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from report.errors import InputError
+from report.inputs.grid import check_size
+
+MAX_STEPS = 200
 
 
 class _Dtype:
     """Stands in for a dtype, whose own __setstate__ trusts the flags that a pickle gives it."""
 
     def __init__(self, code: str, *_: object) -> None:
+        if not re.fullmatch(r"[biuf]\d+", code):
+            raise pickle.UnpicklingError("its values are not numbers")
         self.dtype = np.dtype(code)
-        if self.dtype.kind not in "biufU":
-            raise pickle.UnpicklingError(f"it holds an array of {self.dtype.name}")
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.dtype = self.dtype.newbyteorder(state[1])
@@ -54,26 +60,42 @@ class _ArraysOnly(pickle.Unpickler):
 
 
 def _unpickle(raw: bytes) -> NDArray[Any]:
+    # A few bytes can make pickle reserve gigabytes or hash for ever; an array needs no such steps.
+    for count, (step, argument, _) in enumerate(pickletools.genops(raw)):
+        far = step.name.endswith("PUT") and int(argument or 0) > MAX_STEPS
+        if count > MAX_STEPS or far or re.search("DICT|SET", step.name):
+            raise pickle.UnpicklingError("it holds other Python objects")
     loaded = _ArraysOnly(io.BytesIO(raw), encoding="latin-1").load()
     if not isinstance(loaded, _Array):
         raise pickle.UnpicklingError(f"it holds a {type(loaded).__name__}")
     return loaded.array
 
 
-def read_array(path: Path, raw: bytes) -> dict[str, NDArray[Any]]:
-    """The columns of the array that the file holds, by name."""
+def is_array(path: Path, raw: bytes) -> bool:
+    named = path.suffix.lower() in (".npy", ".pkl", ".pickle")
+    return named or re.match(rb"\x93NUMPY|\x80[\x02-\x05]", raw) is not None
+
+
+def read_array(name: str, raw: bytes) -> pd.DataFrame:
     try:
         is_npy = raw.startswith(np.lib.format.MAGIC_PREFIX)
         array = np.load(io.BytesIO(raw), allow_pickle=False) if is_npy else _unpickle(raw)
-    except Exception as error:  # damaged pickles raise almost anything
+        if array.ndim not in (1, 2) or not array.nbytes:
+            raise ValueError(f"its shape is {array.shape}")
+        check_size(name, len(array), array[0].size)
+        if array.dtype.names:
+            frame = pd.DataFrame(array.astype(array.dtype.newbyteorder("=")))
+        else:
+            numbers = array.astype(np.float64, casting="same_kind")
+            frame = pd.DataFrame(numbers).rename(columns=lambda at: f"column {at + 1}")
+    except InputError:
+        raise
+    except Exception as error:  # damaged files raise almost anything
         raise InputError(
-            f"{path.name} is not a plain NumPy array ({error}). Nothing in it was run. "
-            "Save the data as CSV, or as an array of numbers."
+            f"{name} is not a plain NumPy array ({str(error)[:100]}). Nothing in it was run. "
+            "Save the data as CSV, or as rows and columns of numbers."
         ) from None
-    if array.ndim not in (1, 2) or not array.size:
-        raise InputError(f"{path.name} holds an array of shape {array.shape}, which is no table.")
-    array = array.astype(array.dtype.newbyteorder("="))
-    if array.dtype.names:
-        return {name: array[name].ravel() for name in array.dtype.names}
-    columns = array.reshape(len(array), -1).T
-    return {f"column {number}": column for number, column in enumerate(columns, 1)}
+    for title, values in frame.select_dtypes("number").items():
+        if (rows := np.flatnonzero(np.isinf(values))).size:
+            raise InputError(f'{name}, row {rows[0] + 1}, column "{title}": the value is infinite.')
+    return frame

@@ -1,26 +1,21 @@
 """What a column of text holds: numbers, dates, truth values or words."""
 
 import re
-from contextlib import suppress
+import warnings
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from report.errors import InputError
-from report.inputs import dates
-from report.inputs.numbers import MARKS, Mark, Spelling, spell
+from report.inputs.dates import is_date, parse_date
+from report.inputs.numbers import GAPS, Mark, Spelling, is_gap, shapes, spell
 
-GAPS = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "NaT"})
-# Among words these are levels: "None" is a kind of veneer.
-GAPS_AMONG_NUMBERS = frozenset(
-    {"none", "na", "n.a.", "n/a", "null", "nan", "?", ".", "-", "--", "–", "—"}
-)
-_NOT_PLAIN = re.compile(r"[^0-9.eE+\-\n]")
-_CODE = re.compile(r"(?m)^(?:0[0-9]+|[0-9]{16,})$")
-_ONLY_A_POINT_READS = re.compile(r"(?m)^-?(?:0|[0-9]{4,})?\.|\.(?![0-9]{3}$)")
+Values: TypeAlias = "pd.Series[Any]"
+_FAILED_SUM = re.compile(r"[-+]?(?:inf|infinity|∞)|#[A-Z/9]+[!?]|###+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,118 +26,135 @@ class Column:
     row_numbers: list[int]
 
     @cached_property
-    def distinct(self) -> list[str]:
-        return [cell for cell in dict.fromkeys(self.cells) if cell not in GAPS]
+    def shapes(self) -> list[str]:
+        return shapes(self.cells)
 
     @cached_property
-    def plain(self) -> np.ndarray[Any, Any] | None:
-        """The quick way, for a column that a program wrote and that only a point can read."""
-        text = "\n".join(cell for cell in self.cells if cell not in GAPS)
-        if _NOT_PLAIN.search(text) or ("." in text and not _ONLY_A_POINT_READS.search(text)):
-            return None
-        with suppress(ValueError):
-            return np.array([np.nan if cell in GAPS else float(cell) for cell in self.cells])
-        return None
+    def counts(self) -> dict[str, int]:
+        """How many cells have each shape, gaps aside."""
+        return {shape: count for shape, count in Counter(self.shapes).items() if not is_gap(shape)}
 
     @cached_property
-    def spellings(self) -> dict[str, Spelling]:
-        return {cell: found for cell in self.distinct if (found := spell(cell))}
+    def spellings(self) -> dict[str, dict[Mark, Spelling]]:
+        return {shape: found for shape in self.counts if (found := spell(shape))}
 
     @cached_property
-    def marks(self) -> set[Mark]:
-        """The decimal mark of most cells that only one mark can read."""
-        if self.plain is not None:
-            return {"."} if any("." in cell for cell in self.cells) else set()
-        if len(self.spellings) <= len(self.distinct) / 2:
-            return set()
-        sure = [next(iter(s.values)) for s in self.spellings.values() if len(s.values) == 1]
-        return {max(MARKS, key=sure.count)} if sure else set()
+    def votes(self) -> Counter[Mark]:
+        """How many cells only one decimal mark can read, in a column that is mostly numbers."""
+        votes: Counter[Mark] = Counter()
+        if 2 * sum(self.counts[shape] for shape in self.spellings) > sum(self.counts.values()):
+            for shape, readings in self.spellings.items():
+                if len(readings) == 1:
+                    votes[next(iter(readings))] += self.counts[shape]
+        return votes
 
-    def refuse(self, cell: str, problem: str) -> NoReturn:
-        row = self.row_numbers[self.cells.index(cell)]
-        raise InputError(f'{self.source}, row {row}, column "{self.name}": "{cell}" {problem}')
+    def quote(self, at: int) -> str:
+        cell = self.cells[at] if len(self.cells[at]) <= 60 else f"{self.cells[at][:60]}…"
+        return f'{self.source}, row {self.row_numbers[at]}, column "{self.name}": "{cell}"'
 
-    def mapped(self, values: dict[str, Any], dtype: str) -> "pd.Series[Any]":
-        return pd.Series([values.get(cell) for cell in self.cells], dtype=dtype)
+    def error(self, shape: str, problem: str) -> InputError:
+        return InputError(f"{self.quote(self.shapes.index(shape))} {problem}")
 
-    def as_text(self) -> "pd.Series[Any]":
+    def as_text(self) -> Values:
         return pd.Series([None if cell in GAPS else cell for cell in self.cells])
 
 
-def convert(column: Column, marks: set[Mark], day_first: bool | None) -> "pd.Series[Any]":
-    """The column's values. `marks` are the decimal marks that the rest of the file allows."""
+def convert(column: Column, marks: set[Mark], day_first: bool | None) -> Values:
+    """The column's values. `marks` are the decimal marks that the file allows."""
     if _holds_codes(column):
         return column.as_text()
-    if column.plain is not None:
-        return _whole_if_possible(pd.Series(column.plain))
-    if {cell.lower() for cell in column.distinct} <= {"true", "false"}:
-        truths = column.mapped({c: c.lower() == "true" for c in column.distinct}, "boolean")
-        return truths if truths.hasnans else truths.astype(bool)
-    if _mostly(column, set(column.spellings), "a number"):
-        return _numbers(column, column.marks or marks)
-    if _mostly(column, days := set(filter(dates.is_date, column.distinct)), "a date"):
-        return _dates(column, [cell for cell in column.distinct if cell in days], day_first)
+    if GAPS.issuperset(column.shapes) or _is_all(column, set(column.spellings), "a number"):
+        return _numbers(column, marks)
+    if _is_all(column, set(filter(is_date, column.counts)), "a date"):
+        return _dates(column, day_first)
+    if {shape.lower() for shape in set(column.shapes) - GAPS} <= {"true", "false"}:
+        truths = column.as_text().str.lower().map({"true": True, "false": False})
+        return truths.astype("boolean" if truths.hasnans else "bool")
     return column.as_text()
 
 
 def _holds_codes(column: Column) -> bool:
-    """Digits that would be spoilt as numbers: 007, or an id too long for a float."""
-    digits = all(cell.isdigit() or cell in GAPS for cell in column.cells)
-    return digits and bool(_CODE.search("\n".join(column.cells)))
-
-
-def _mostly(column: Column, fitting: set[str], kind: str) -> bool:
-    """Whether the column is of this kind. A few cells that are not are typing errors."""
-    if not fitting:
+    """Digits that would be spoilt as numbers: 007 beside 120, or ids too long for a float."""
+    if not column.counts or not all(map(str.isdecimal, column.counts)):
         return False
-    strays = dict.fromkeys(
-        cell
-        for cell in column.distinct
-        if cell not in fitting and cell.lower() not in GAPS_AMONG_NUMBERS
-    )
-    good = sum(cell in fitting for cell in column.cells)
-    bad = sum(cell in strays for cell in column.cells)
+    length = min(map(len, column.counts))
+    padded = len(column.counts) == 1 and any(cell.startswith("0") for cell in column.cells)
+    return length > 15 or (length > 2 and padded)
+
+
+def _is_all(column: Column, fitting: set[str], kind: str) -> bool:
+    """Whether all cells have the fitting shapes. Where only a few do not, they are mistakes."""
+    strays = [shape for shape in column.counts if shape not in fitting]
+    if not fitting or not strays:
+        return bool(fitting)
+    bad = sum(column.counts[shape] for shape in strays)
+    good = sum(column.counts[shape] for shape in fitting)
+    pairs = zip(column.cells, column.shapes, strict=True)
+    varied = len({cell for cell, shape in pairs if shape in fitting}) > 12
     # "5+" beside 1 to 4 is a level; "unknown" among a hundred prices is not.
-    few = bad == 1 or bad < good / (10 if len(fitting) > 12 else 50)
-    if strays and good > bad and (few or len(strays) <= 3 < len(fitting) / 4):
-        column.refuse(
-            next(iter(strays)),
-            f"is not {kind}, unlike {good:,} other cells. Correct it or empty the cell.",
+    few = bad == 1 < good or bad < good / (10 if varied else 50)
+    one_word = varied and len(strays) == 1 and "9" not in strays[0]
+    problem = f"is not {kind}, unlike {good:,} of the column's cells"
+    if few or one_word or all(map(_FAILED_SUM.fullmatch, strays)):
+        raise column.error(strays[0], f"{problem}. Correct it or empty the cell.")
+    if good >= bad:
+        warnings.warn(str(column.error(strays[0], f"{problem}, so all are text.")), stacklevel=2)
+    return False
+
+
+def _numbers(column: Column, marks: set[Mark]) -> Values:
+    if column.votes.total() > 1:  # a single cell with a mark of its own may be a slip
+        marks = {column.votes.most_common(1)[0][0]}
+    readers = {shape: _spelling(column, shape, marks).read for shape in column.spellings}
+    _check_units(column)
+    pairs = zip(column.cells, column.shapes, strict=True)
+    values = np.array(
+        [readers[shape](cell) if shape in readers else np.nan for cell, shape in pairs]
+    )
+    if np.isinf(values).any():
+        raise InputError(f"{column.quote(int(np.isinf(values).argmax()))} is too large a number.")
+    whole = (np.abs(values) < 2**53).all() and (values == values.round()).all()
+    return pd.Series(values.astype(np.int64) if whole else values)
+
+
+def _spelling(column: Column, shape: str, marks: set[Mark]) -> Spelling:
+    readings = [found for mark, found in column.spellings[shape].items() if mark in marks]
+    if not readings:
+        raise column.error(shape, "has another decimal mark than the numbers around it.")
+    if readings[0] != readings[-1]:
+        cell = column.cells[column.shapes.index(shape)]
+        raise column.error(
+            shape,
+            f"is ambiguous: it could be {readings[0].read(cell):g} or {readings[1].read(cell):g}. "
+            "Save it with no thousands separator or with another number of decimals, "
+            "or give read_table the decimal mark.",
         )
-    return not strays
+    return readings[0]
 
 
-def _numbers(column: Column, marks: set[Mark]) -> "pd.Series[Any]":
-    values, units = {}, set()
-    for cell, spelling in column.spellings.items():
-        readings = {value for mark, value in spelling.values.items() if mark in marks}
-        if not readings:
-            column.refuse(cell, "has another decimal mark than the rest of the column.")
-        if len(readings) > 1:
-            column.refuse(
-                cell,
-                f"is ambiguous: it could be {min(readings):g} or {max(readings):g}. Save it with "
-                "no thousands separator or another number of decimals, or give read_table the "
-                "decimal mark.",
+def _check_units(column: Column) -> None:
+    units = {shape: next(iter(found.values())).unit for shape, found in column.spellings.items()}
+    usual = next(filter(None, units.values()), "")
+    for shape, unit in units.items():
+        # A price may leave its sign off, but 5 beside 4% could be 5% or 500%.
+        if unit != usual and (unit or usual == "%"):
+            raise column.error(shape, f"is not in {usual}, unlike others. Use one unit throughout.")
+
+
+def _dates(column: Column, day_first: bool | None) -> Values:
+    cells = [cell for cell in dict.fromkeys(column.cells) if not is_gap(cell)]
+    orders = (True, False) if day_first is None else (day_first,)
+    readings = [[parse_date(cell, order) for cell in cells] for order in orders]
+    times = min(readings, key=lambda reading: reading.count(None))
+    if None in times:
+        place = column.quote(column.cells.index(cells[times.index(None)]))
+        raise InputError(f"{place} is not in the calendar, or has its day and month swapped.")
+    for other in readings:
+        if None not in other and other != times:
+            cell = next(c for c, one, two in zip(cells, times, other, strict=True) if one != two)
+            raise InputError(
+                f"{column.quote(column.cells.index(cell))} is ambiguous: the day or the month "
+                "could come first. Write dates as 2024-03-31, or give read_table day_first."
             )
-        units |= {spelling.unit} - {""}
-        if len(units) > 1:
-            column.refuse(cell, f"mixes units in one column: {' and '.join(sorted(units))}.")
-        values[cell] = readings.pop()
-    return _whole_if_possible(column.mapped(values, "float64"))
-
-
-def _whole_if_possible(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    whole = (values.abs() < 2**53).all() and (values % 1 == 0).all()
-    return values.astype("int64") if whole else values
-
-
-def _dates(column: Column, cells: list[str], day_first: bool | None) -> "pd.Series[Any]":
-    orders = list(dates.orders(cells))
-    if len(orders) != 1 and day_first not in orders:
-        problem = "could have its day or its month first" if orders else "starts mixed date orders"
-        column.refuse(cells[0], f"{problem}. Write dates as 2024-03-31.")
-    times = dates.parse_dates(cells, orders[0] if len(orders) == 1 else bool(day_first))
-    if times.hasnans:
-        column.refuse(cells[times.isna().argmax()], "is not a day in the calendar.")
-    return column.mapped(dict(zip(cells, times, strict=True)), "datetime64[us]")
+    by_cell = dict(zip(cells, times, strict=True))
+    return pd.Series([by_cell.get(cell) for cell in column.cells], dtype="datetime64[us]")

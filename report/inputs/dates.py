@@ -1,43 +1,54 @@
 """Dates as people write them."""
 
 import re
-from collections.abc import Iterator
+from datetime import UTC, datetime
 
-import pandas as pd
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAME = rf"(?P<name>{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_TIME = (
+    r"(?:[T ,]+(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:\.\d+)?)?)\s?(?P<half>[AP]M)?"
+    r"\s?(?:Z|UTC|GMT|(?P<zone>[-+]\d\d(?::?\d\d)?))?)?"
+)
+_FORMS = [
+    re.compile(form + _TIME, re.IGNORECASE)
+    for form in (
+        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        r"(?P<day>\d\d?)\.(?P<month>\d\d|\d(?=\.\d{4}))\." + _YEAR,
+        r"(?P<first>\d\d?)/(?P<second>\d\d?)/" + _YEAR,
+        r"(?P<first>\d\d?)-(?P<second>\d\d?)-(?P<year>\d{4})",
+        rf"{_DAY}[-/ ]?{_NAME}[-/ ,]*{_YEAR}",
+        rf"{_NAME} (?:{_DAY},? )?(?P<year>\d{{4}})",
+    )
+]
 
-_NUMERIC = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[-/]\d\d?[-/]\d\d"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_WORDED = rf"\d\d?[-/ ]{_MONTH}[-/ ,]+\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}}"
-_TIME = r"[T ,]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M|Z|UTC|[-+]\d\d:?\d\d)?"
-_DATE = re.compile(rf"(?:{_NUMERIC}|\d\d\.\d\d\.\d\d|{_WORDED})(?:{_TIME})?", re.IGNORECASE)
-_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.]")
+
+def _parts(cell: str) -> dict[str, str]:
+    for form in _FORMS:
+        if found := form.fullmatch(cell):
+            return {name: part for name, part in found.groupdict().items() if part}
+    return {}
 
 
 def is_date(cell: str) -> bool:
-    return len(cell) < 50 and _DATE.fullmatch(cell) is not None
+    return len(cell) < 60 and bool(_parts(cell))
 
 
-def orders(cells: list[str]) -> Iterator[bool]:
-    """Each value of "the day comes first" that the cells allow and that would matter."""
-    found = [match for cell in cells if (match := _DAY_AND_MONTH.match(cell))]
-    pairs = [(int(match[1]), int(match[2])) for match in found]
-    dotted = all("." in match[0] for match in found)  # nobody writes month.day.year
-    if pairs and all(second <= 12 for _, second in pairs):
-        yield True
-        if dotted or all(first == second for first, second in pairs):
-            return
-    if all(first <= 12 for first, _ in pairs):
-        yield False
-
-
-def parse_dates(cells: list[str], day_first: bool) -> pd.DatetimeIndex:
-    """Times in UTC where a zone is given, and NaT for a day that does not exist."""
-    if day_first:
-        cells = [
-            f"{match[2]}/{match[1]}/{cell[match.end() :]}"
-            if (match := _DAY_AND_MONTH.match(cell))
-            else cell
-            for cell in cells
-        ]
-    times = pd.to_datetime(cells, format="mixed", utc=True, errors="coerce")
-    return times.tz_localize(None).as_unit("us")
+def parse_date(cell: str, day_first: bool) -> datetime | None:
+    """The time, in UTC where a zone is given, or None where the calendar has no such time."""
+    parts = {"day": "1", "hour": "0", "rest": ":00", "zone": "Z"} | _parts(cell)
+    if "first" in parts:
+        pair = parts["first"], parts["second"]
+        parts["day"], parts["month"] = pair if day_first else pair[::-1]
+    try:
+        year, day, hour = int(parts["year"]), int(parts["day"]), int(parts["hour"])
+        month = _MONTHS.index(parts["name"].lower()) + 1 if "name" in parts else int(parts["month"])
+        if len(parts["year"]) == 2:
+            year += 1900 if year >= 69 else 2000
+        if "half" in parts:
+            hour = hour % 12 + (12 if parts["half"].upper() == "PM" else 0)
+        written = f"{year:04}-{month:02}-{day:02}T{hour:02}{parts['rest']}{parts['zone']}"
+        return datetime.fromisoformat(written).astimezone(UTC).replace(tzinfo=None)
+    except (ValueError, OverflowError):
+        return None

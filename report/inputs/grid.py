@@ -1,10 +1,11 @@
 """The cells of a text file or workbook, as rows of text."""
 
 import csv
-import datetime
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,9 +14,8 @@ from report.errors import InputError, nearest
 from report.inputs.numbers import is_number
 
 MAX_BYTES = 500_000_000
-MAX_ROWS = 1_000_000
-MAX_COLUMNS = 2_000
-MAX_CELLS = 40_000_000
+LIMITS = {"rows": 1_000_000, "columns": 2_000, "cells": 40_000_000}
+SAMPLE = 200_000
 SEPARATORS = "\t;|,"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 NO_SEPARATOR = "\x1f"
@@ -42,13 +42,10 @@ def read_bytes(path: Path) -> bytes:
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
-    for count, limit, unit in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(f"{name} has {count:,} {unit}, over the limit of {limit:,}.")
+    counts = {"rows": rows, "columns": columns, "cells": rows * columns}
+    for unit, count in counts.items():
+        if count > LIMITS[unit]:
+            raise InputError(f"{name} has {count:,} {unit}, over the limit of {LIMITS[unit]:,}.")
 
 
 def read_grid(name: str, raw: bytes, sheet: str | None = None) -> Grid:
@@ -60,80 +57,92 @@ def read_grid(name: str, raw: bytes, sheet: str | None = None) -> Grid:
     if hint := re.match(r'"?sep=([^\r\n"])"?(?=[\r\n])', text):  # Excel's way to name it
         text, separator = text[hint.end() :], hint[1]
     else:
-        separator = _separator(text[:200_000])
-    if separator == " ":
-        text = re.sub(r"(?m)^ +", "", text)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=False
-    )
-    try:
-        rows = list(islice(reader, 60))
-        lines = max(text.count("\n"), text.count("\r"))
-        check_size(name, lines - 1, max(map(len, rows), default=0))
-        rows += reader
-    except csv.Error as error:
-        raise InputError(f"{name}, line {reader.line_num}: {error}. Is a quote open?") from None
-    if text.count('"') % 2 and rows and rows[-1] and "\n" in rows[-1][-1]:
-        raise InputError(f"{name}, row {len(rows)}: a quote is opened and never closed.")
+        separator = _separator(text[:SAMPLE])
+    rows = _text_rows(name, _trimmed(text) if separator == " " else text, separator)
     return Grid(rows, separator, ends_abruptly=not text.endswith(("\n", "\r")))
 
 
 def decode(name: str, raw: bytes) -> str:
-    from charset_normalizer import from_bytes
+    # A fixed order, since detection by statistics takes a UTF-8 minus sign for Windows-1252.
+    for encoding in ["utf-16"] if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8", "cp1252"]:
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := raw.removeprefix(b"\xef\xbb\xbf").decode(encoding)):
+                return text.removesuffix("\x1a")
+    raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
 
-    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if best is None or "\0" in (text := str(best)):
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return text.removeprefix("\ufeff").removesuffix("\x1a")
+
+def _records(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
+    csv.field_size_limit(MAX_BYTES)
+    # StringIO would take four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode() + b"\n"), "utf-8", newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _text_rows(name: str, text: str, separator: str) -> list[Row]:
+    width = max(sum(map(bool, row)) for row in _records(text[:SAMPLE], separator))
+    check_size(name, max(text.count("\n"), text.count("\r")) - 1, width)
+    with suppress(csv.Error):
+        return list(_records(text, separator, strict=True))
+    # Loose quotes are harmless, unless one swallows the lines that follow.
+    rows = list(_records(text, separator))
+    for number, row in enumerate(rows, 1):
+        if re.search(r"[\r\n]", "".join(row)):
+            raise InputError(f"{name}, row {number}: a quote is opened and never closed.")
+    return rows
 
 
 def _separator(sample: str) -> str:
     """The separator that gives the most rows one width. Commas lose ties: numbers hold them."""
-    lines = [line.strip() for line in sample.splitlines()[:200] if line.strip()]
+    sample = _trimmed(sample)
+    rows = {s: list(islice(filter(None, _records(sample, s)), 200)) for s in SEPARATORS + " "}
 
-    def agreement(separator: str) -> int:
-        try:
-            rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-            widths = Counter(len(row) for row in rows if len(row) > 1)
-        except csv.Error:
-            return 0
-        return max(widths.values(), default=0)
+    def agreement(separator: str) -> float:
+        widths = Counter(len(row) for row in rows[separator] if row[1:])
+        return max(widths.values(), default=0) / max(len(rows[separator]), 1)
 
     best = max(SEPARATORS, key=agreement)
-    body = lines[1:]
-    if body and best not in lines[0] and all(is_number(line) for line in body):
+    split = [best.join(row) for row in rows[best] if row[1:]]
+    # Under a heading with no comma, 1,5 is one number.
+    if best == "," and split and not rows[best][0][1:] and all(map(is_number, split)):
         return NO_SEPARATOR
-    if agreement(best) > (0 if lines and best in lines[0] else len(lines) // 4):
+    if len(split) == len(rows[best]) or len(split) > max(1, len(rows[best]) / 8):
         return best
-    spaced = body and all(is_number(cell) for line in body for cell in line.split())
-    return " " if spaced and agreement(" ") >= len(body) else NO_SEPARATOR
+    top, bottom = rows[" "][0], rows[" "][-1]
+    spaced = top[1:] and any(map(is_number, bottom)) and not is_number(" ".join(bottom))
+    return " " if spaced and agreement(" ") >= 0.5 else NO_SEPARATOR
+
+
+def _trimmed(text: str) -> str:
+    """Without the padding of aligned columns, or the # before NumPy's header."""
+    return "\n".join(line.strip("# ") for line in text.splitlines())
 
 
 def _workbook_rows(name: str, raw: bytes, wanted: str | None) -> list[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         if wanted is not None and wanted not in book.sheet_names:
             raise InputError(f'{name} has no sheet "{wanted}". {nearest(wanted, book.sheet_names)}')
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(title) for title in ([wanted] if wanted else visible)]
+        titles = [wanted] if wanted else visible
+        sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in titles]
     except CalamineError as error:
         raise InputError(f"{name} is not a readable workbook: {error}.") from None
     tables = [s for s in sheets if s.width > 1 and s.height > 1] or [s for s in sheets if s.height]
     if len(tables) > 1:
-        titles = ", ".join(f'"{sheet.name}"' for sheet in tables)
-        raise InputError(
-            f"{name} has tables on several sheets: {titles}. "
-            "Save the one you mean on its own, or give read_table its name as sheet."
-        )
+        listed = ", ".join(f'"{sheet.name}"' for sheet in tables)
+        raise InputError(f"{name} has tables on several sheets: {listed}. Save one on its own.")
     if not tables:
         return []
     check_size(name, tables[0].total_height, tables[0].total_width + 1)
-    return [list(map(_cell_text, row)) for row in tables[0].to_python(skip_empty_area=False)]
+    rows = tables[0].to_python(skip_empty_area=False, preserve_errors=True)
+    return [[_cell_text(c.value if isinstance(c, CellError) else c) for c in row] for row in rows]
 
 
 def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else repr(cell)
-    return cell.isoformat() if isinstance(cell, datetime.date) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell).replace("\0", "")
+    text = repr(cell).removesuffix(".0")
+    # A stored 1.234 must not pass for a typed one, which may mean 1234.
+    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text

@@ -6,13 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from report.inputs.arrays import read_array
+from report.inputs.arrays import is_array, read_array
 from report.inputs.columns import Column, convert
-from report.inputs.grid import check_size, read_bytes, read_grid
+from report.inputs.grid import read_bytes, read_grid
 from report.inputs.layout import find_table
 from report.inputs.numbers import MARKS, Mark
-
-ARRAY_SUFFIXES = (".npy", ".pkl", ".pickle")
 
 
 def read_table(
@@ -29,42 +27,45 @@ def read_table(
         text: Columns to keep as text, whatever they hold.
         sheet: The sheet to read, where several hold tables.
         decimal: The decimal mark, where the file leaves it open.
-        day_first: The order of day and month, where the file leaves it open.
+        day_first: Whether 01/02/2024 is in February.
     """
     path = Path(path)
     raw = read_bytes(path)
-    if path.suffix.lower() in ARRAY_SUFFIXES:
-        arrays = read_array(path, raw)
-        check_size(path.name, len(next(iter(arrays.values()))), len(arrays))
-        return pd.DataFrame(arrays)
-
+    if is_array(path, raw):
+        return read_array(path.name, raw)
     grid = read_grid(path.name, raw, sheet)
     layout, separator = find_table(path.name, grid), grid.separator
     del raw, grid  # a large file would otherwise be held three times over
-    columns = [
-        Column(path.name, name, cells, layout.row_numbers) for name, cells in layout.columns.items()
-    ]
-    as_text = {name.strip().casefold() for name in text}
-    marks = {decimal} if decimal else _decimal_marks(columns, separator)
+
+    columns = [Column(path.name, *named, layout.row_numbers) for named in layout.columns.items()]
+    kept = {_folded(name) for name in ([text] if isinstance(text, str) else text)}
+    typed = [column for column in columns if _folded(column.name) not in kept]
+    marks = {decimal} if decimal else _decimal_marks(typed, separator)
+    values = {column.name: convert(column, marks, day_first) for column in typed}
     frame = pd.DataFrame(
-        {
-            column.name: column.as_text()
-            if column.name.casefold() in as_text
-            else convert(column, marks, day_first)
-            for column in columns
-        }
+        {c.name: values[c.name] if c.name in values else c.as_text() for c in columns}
     )
-    if layout.index and not all(map(str.isdigit, layout.index)):
+    if all(layout.index) and not all(map(str.isdecimal, layout.index)):
         frame.index = pd.Index(layout.index)
     return frame
 
 
+def _folded(name: str) -> str:
+    return " ".join(name.split()).casefold()
+
+
 def _decimal_marks(columns: list[Column], separator: str | None) -> set[Mark]:
     """The marks that the file allows for cells such as 1,234, which either mark can read."""
-    if seen := {mark for column in columns for mark in column.marks}:
+    if seen := {mark for column in columns for mark, _ in column.votes.most_common(1)}:
         return seen
-    # Files with decimal commas are separated by semicolons, or sometimes by tabs or pipes.
-    commas = any(
-        "," in cell for column in columns if column.plain is None for cell in column.spellings
-    )
-    return set(MARKS) if separator == ";" or (separator != "," and commas) else {"."}
+    numeric = (column for column in columns if len(column.spellings) == len(column.counts))
+    cells = (item for column in numeric for item in column.spellings.items())
+    usual = all(_point_is_usual(shape, found["."].unit, separator) for shape, found in cells)
+    return {"."} if usual else set(MARKS)
+
+
+def _point_is_usual(shape: str, unit: str, separator: str | None) -> bool:
+    """With no evidence, habit settles 1.234 and $1,234, but not 1.234 € or semicolons."""
+    if "," in shape:
+        return separator == "," or (separator != ";" and unit in ("$", "£"))
+    return "." not in shape or (separator != ";" and unit in ("", "%", "$", "£"))

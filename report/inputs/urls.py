@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from report.errors import BuildError, InputError
 from report.inputs.grid import MAX_BYTES
@@ -17,17 +17,16 @@ from report.inputs.grid import MAX_BYTES
 if TYPE_CHECKING:
     from urllib3 import BaseHTTPResponse
 
-ATTEMPTS = 3
+ATTEMPTS, REDIRECTS = 3, 10
 CONNECT_SECONDS, SILENCE_SECONDS, TOTAL_SECONDS = 10, 30, 600
 WORTH_RETRYING = (408, 425, 429, 500, 502, 503, 504)
+_HOST = r"(\[[^]]*\]|[^/:@]*)(:\d+|:\$\{\w+\})?(/|$)"
 
 
 class _Interrupted(Exception):
-    """A failure that another attempt may not meet."""
+    """A failure that another attempt may not meet. `wait` is how long the server asks for."""
 
-    def __init__(self, cause: str, wait: float = 0) -> None:
-        super().__init__(cause)
-        self.wait = wait
+    wait = 0
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,11 @@ class Url:
 
     def __str__(self) -> str:
         """The address without user, password or query."""
-        scheme, rest = self.written.split("://", 1)
-        if re.match(r"[^/?#]*@|[^/?#:]*:(?!\d+(?:[/?#]|$)|\$\{\w+\}/)", rest):
+        scheme, _, rest = re.split("[?#]", self.written)[0].partition("://")
+        if not re.match(_HOST, rest):
             rest = rest.rpartition("@")[2]
-        return f"{scheme}://{re.split('[?#;]', rest)[0]}"
+        # Where no host is left, a password held a ? or a #, and none of the rest is safe to show.
+        return f"{scheme}://{rest.partition(';')[0] if re.match(_HOST, rest) else '…'}"
 
     def expanded(self) -> str:
         def value(found: re.Match[str]) -> str:
@@ -49,6 +49,8 @@ class Url:
                 raise InputError(f"{self} needs the environment variable {found[1]}.")
             before, after = self.written[: found.start()], self.written[found.end() :]
             is_credential = before.count("/") == 2 and "@" in after.partition("/")[0]
+            if before.endswith(("?", "&")):  # a whole query, such as a signature
+                return quote(secret, safe="=&%+")
             return quote(secret, safe="" if is_credential or "?" in before else "/:%@")
 
         return re.sub(r"\$\{(\w+)\}", value, self.written)
@@ -65,46 +67,51 @@ def fetch(url: Url, downloads: Path) -> Path:
     name = re.sub(r"[^\w.-]", "_", unquote(str(url).rpartition("/")[2])).lstrip(".")[-100:]
     copy = folder / "file" / (name or "download")
     copy.parent.mkdir(parents=True, exist_ok=True)
-    attempt = 0
-    while True:
+    for attempt in range(1, ATTEMPTS + 1):
         try:
             _download(url, address, copy, folder / "validators.json")
+            break
         except _Interrupted as failure:
-            if (attempt := attempt + 1) == ATTEMPTS:
+            if attempt == ATTEMPTS:
                 raise BuildError(f"Cannot fetch {url}: {failure} ({ATTEMPTS} tries).") from None
             time.sleep(max(failure.wait, attempt / 2))
-        else:
-            return copy
+    return copy
 
 
 def _download(url: Url, address: str, copy: Path, memo: Path) -> None:
     from urllib3 import exceptions
 
-    conditions = {}
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        conditions = dict(json.loads(memo.read_bytes())[_identity(address, copy)])
     try:
-        with _request(address, conditions) as reply:
-            if reply.status == 304 and conditions:
+        # Redirects are followed here, so that no file is confirmed by another's date or tag.
+        for _ in range(REDIRECTS + 1):
+            conditions = {}
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                conditions = dict(json.loads(memo.read_bytes())[_identity(address, copy)])
+            with _request(address, conditions) as reply:
+                if location := reply.get_redirect_location():
+                    origin = re.sub("//.*@", "//", urljoin(address, "/"))
+                    # A link within the site keeps the password; any other drops it.
+                    address = urljoin(address, re.sub(f"^{re.escape(origin)}", "/", location))
+                    continue
+                if not (reply.status == 304 and conditions):
+                    _check_status(url, reply)
+                    _save(url, reply, copy)
+                    memo.write_text(json.dumps({_identity(address, copy): _validators(reply)}))
                 return
-            _check_status(url, reply)
-            _save(url, reply, copy)
-            memo.write_text(json.dumps({_identity(address, copy): _validators(reply)}))
     # These errors quote the address, secrets and all, so only their kind is passed on.
     except ValueError:
         raise InputError(f"{url} is not a valid address.") from None
     except exceptions.HTTPError as error:
-        reason = error.reason if isinstance(error, exceptions.MaxRetryError) else error
         causes = {
             exceptions.NameResolutionError: "the host's name is unknown",
             exceptions.NewConnectionError: "the server cannot be reached",
             exceptions.TimeoutError: "the server timed out",
             exceptions.SSLError: "the secure connection failed",
             exceptions.ProxyError: "the proxy failed",
-            exceptions.ResponseError: "too many redirects",
         }
-        known = (cause for kind, cause in causes.items() if isinstance(reason, kind))
+        known = (cause for kind, cause in causes.items() if isinstance(error, kind))
         raise _Interrupted(next(known, "the reply was cut off")) from None
+    raise BuildError(f"Cannot fetch {url}: too many redirects.")
 
 
 def _identity(address: str, copy: Path) -> str:
@@ -116,38 +123,34 @@ def _identity(address: str, copy: Path) -> str:
 def _request(address: str, conditions: dict[str, str]) -> "BaseHTTPResponse":
     from urllib.request import getproxies, proxy_bypass
 
-    import urllib3
+    from urllib3 import PoolManager, ProxyManager, Timeout, make_headers, util
 
     def login(address: str) -> str | None:
-        return unquote(urllib3.util.parse_url(address).auth or "") or None
+        return unquote(util.parse_url(address).auth or "", "latin-1") or None
 
     parts = urlsplit(address)
     host = parts.netloc.rpartition("@")[2]
-    pool = urllib3.PoolManager()
+    pool = PoolManager()
     if (proxy := getproxies().get(parts.scheme)) and not proxy_bypass(host):
-        pool = urllib3.ProxyManager(
-            proxy, proxy_headers=urllib3.make_headers(proxy_basic_auth=login(proxy))
-        )
-    headers = urllib3.make_headers(
-        user_agent="labpress", basic_auth=login(address), basic_auth_encoding="utf-8"
-    )
+        pool = ProxyManager(proxy, proxy_headers=make_headers(proxy_basic_auth=login(proxy)))
+    headers = make_headers(user_agent="labpress", basic_auth=login(address))
     return pool.request(
         "GET",
         parts._replace(netloc=host).geturl(),
         headers=headers | conditions | {"Cache-Control": "no-cache"},
-        timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=SILENCE_SECONDS),
-        retries=urllib3.Retry(
-            total=None, connect=0, read=0, other=0, redirect=10, respect_retry_after_header=False
-        ),
+        timeout=Timeout(connect=CONNECT_SECONDS, read=SILENCE_SECONDS),
+        retries=False,
+        redirect=False,
         preload_content=False,
     )
 
 
 def _check_status(url: Url, reply: "BaseHTTPResponse") -> None:
     if reply.status in WORTH_RETRYING:
-        asked = reply.headers.get("Retry-After", "")
-        wait = min(int(asked), 30) if asked.isdecimal() else 0
-        raise _Interrupted(f"the server answered {reply.status}", wait)
+        failure = _Interrupted(f"the server answered {reply.status}")
+        if re.fullmatch(r"\d{1,9}", asked := reply.headers.get("Retry-After", "")):
+            failure.wait = min(int(asked), 30)
+        raise failure
     if reply.status != 200:
         raise BuildError(f"Cannot fetch {url}: the server answered {reply.status}.")
 

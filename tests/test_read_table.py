@@ -1,0 +1,401 @@
+"""read_table on files as people save them."""
+
+import csv
+import io
+import os
+import pickle
+import random
+import subprocess
+import sys
+import warnings
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import xlwt
+from pandas.testing import assert_frame_equal
+
+from report import InputError, read_table
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+HOMES = pd.DataFrame(
+    {
+        "town": ["Zürich", "Genève", "Bern, old town", 'The "Rocks"', "None"],
+        "area": [120.5, 88.25, 1043.75, np.nan, 64.0],
+        "price": [1250000, 830000, 2640500, 515000, 990],
+        "rate": [1.234, -0.035, 5.125, 2.5, 0.0],
+    }
+)
+ROWS = [list(HOMES), *HOMES.astype(object).where(HOMES.notna(), None).to_numpy().tolist()]
+XY = {"x": [1, 2, 3], "y": [1.5, 2.5, 4.0]}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="homes.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(tmp_path / name, **options)
+
+    return read
+
+
+def delimited(rows, separator=",", **options):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, **options).writerows(rows)
+    return text.getvalue()
+
+
+def column(*cells, separator=","):
+    return delimited([("id", "v"), *enumerate(cells)], separator)
+
+
+def workbook(kind="xlsx", **sheets):
+    file = io.BytesIO()
+    if kind == "xls":
+        book = xlwt.Workbook()
+        for title, rows in sheets.items():
+            sheet = book.add_sheet(title)
+            for down, row in enumerate(rows):
+                for across, cell in enumerate(row):
+                    sheet.write(down, across, cell)
+        book.save(file)
+    else:
+        with pd.ExcelWriter(file, engine={"xlsx": "openpyxl", "ods": "odf"}[kind]) as writer:
+            for title, rows in sheets.items():
+                padded = pd.DataFrame([dict(enumerate(row)) for row in rows])
+                padded.to_excel(writer, sheet_name=title, header=False, index=False)
+    return file.getvalue()
+
+
+def npy(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+def test_real_files_agree_with_pandas(shared):
+    for path in shared.glob("*/*.csv"):
+        expected = pd.read_csv(path, keep_default_na=False, na_values=["", "NA"])
+        assert_frame_equal(read_table(path), expected, rtol=1e-12)
+    assert read_table(shared / "course/train.pkl").shape == (8000, 2)
+
+
+def test_any_mix_of_habits_gives_the_clean_table(read):
+    rng = random.Random(1)
+    titles = [["Homes"], ["Homes, 2024"], ["Year:", 2024], ["# by hand", "in May"], [], [2024]]
+    for _ in range(250):
+        group, mark = rng.choice([",.", ".,", " ,", "\xa0,", "'.", ("", "."), ("", ",")])
+        money = rng.choice(["{}", "${}", "{} €", "£ {}", "EUR {}"])
+        marks = str.maketrans({",": group, ".": mark})
+        rows = [ROWS[0]] + [
+            [town, *("" if n is None else f"{n:,}".translate(marks) for n in numbers)]
+            for town, *numbers in ROWS[1:]
+        ]
+        for row in rows[1:]:
+            row[2] = money.format(row[2])
+        if rng.random() < 0.3:
+            rows = [[at or "", *row] for at, row in enumerate(rows)]
+        left, right = [""] * rng.randrange(3), [""] * rng.randrange(3)
+        rows = [left + row + right for row in rows]
+        rows.insert(rng.randrange(len(rows)), [""] * rng.randrange(6))
+        rows = rng.sample(titles, rng.randrange(4)) + rows + rng.choice([[], [["Source: me"]]])
+        text = delimited(
+            rows,
+            rng.choice(",;\t|"),
+            lineterminator=rng.choice(["\n", "\r\n", "\r", "\r\r\n"]),
+            quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+        )
+        encoding = rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+        assert_frame_equal(read(text.encode(encoding)), HOMES, check_exact=True, obj=text)
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_a_workbook_may_start_away_from_its_first_cell(read, kind):
+    rows = [["Homes"], [], *([None, None, *row] for row in ROWS)]
+    content = workbook(kind, notes=[["Read me"], ["Sales only"]], sales=rows)
+    assert_frame_equal(read(content, f"HOMES.{kind.upper()}"), HOMES, check_exact=True)
+
+
+def test_several_tables_need_a_sheet(read):
+    content = workbook(old=ROWS[:3], new=ROWS)
+    with pytest.raises(InputError, match='several sheets: "old", "new"'):
+        read(content)
+    with pytest.raises(InputError, match='Did you mean "new"'):
+        read(content, sheet="neww")
+    assert_frame_equal(read(content, sheet="new"), HOMES)
+
+
+def test_a_failed_formula_is_reported_with_its_row(read):
+    rows = [[], ["x", "y"], [1, "#N/A"], [2, "#DIV/0!"], [3, "#DIV/0!"], [4, 0.5]]
+    with pytest.raises(InputError, match='row 4, column "y": "#DIV/0!"'):
+        read(workbook(data=rows))
+
+
+def test_stored_numbers_do_not_take_the_mark_of_typed_ones(read):
+    rows = [["stored", "typed", "day"], [1.234, "1,5", date(2024, 2, 1)], [2.345, "2,5", None]]
+    table = read(workbook(data=rows))
+    assert table.iloc[0].tolist() == [1.234, 1.5, datetime(2024, 2, 1)]
+
+
+def test_a_cell_in_the_far_corner_of_a_sheet_is_refused(read):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["XFD1048576"] = "x", 1
+    book.save(file)
+    with pytest.raises(InputError, match="limit"):
+        read(file.getvalue())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",x,y\n0,1,1.5\n1,2,2.5\n2,3,4\n",
+        ",Unnamed: 0,x,y\n0,7,1,1.5\n1,3,2,2.5\n2,5,3,4\n",
+        ",,x,y\na,0,1,1.5\na,1,2,2.5\nb,0,3,4\n",
+        '"","x","y"\n"1",1,1.5\n"2",2,2.5\n"3",3,4\n',
+        '"x" "y"\n"Mazda RX4" 1 1.5\n"Fiat 128" 2 2.5\n"Valiant" 3 4\n',
+        "x\ty\n4\t1\t1.5\n9\t2\t2.5\n12\t3\t4\n",
+        "# x,y\n1.0e+00,1.5e+00\n2.0e+00,2.5e+00\n3.0e+00,4.0e+00\n",
+        "# x y\n1 1.5\n2 2.5\n3 4\n",
+        "   x     y \n   1   1.5 \n   2   2.5 \n   3     4 \n",
+        "sep=;\nx;y\n1;1,5\n2;2,5\n3;4",
+        " x , y \n1 , 1.5\n2 , 2.5\n3 , 4\n",
+        "x,y\n1,1.5,\n2,2.5,\n3,4,\n",
+        "x,y\n1,1.5\nx,y\n2,2.5\n3,4\n",
+        "| x | y |\n|---|--:|\n| 1 | 1.5 |\n| 2 | 2.5 |\n| 3 | 4 |\n",
+        "Fuel use, spring\nx,y\n1,1.5\n2,2.5\n3,4\nSource: ONS, 2020\n",
+        "Sales, 2024\nx,y\n1,1.5\n2,2.5\n3,4\n",
+        "Author,Ann\nPlace,Bern\n\nx,y\n1,1.5\n2,2.5\n3,4\n",
+        "Fuel use, by car, in spring\nx;y\n1;1,5\n2;2,5\n3;4\n",
+        ",Fuel\nx,y\n1,1.5\n2,2.5\n3,4\n",
+        "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\nk\nl\nm\nx,y\n1,1.5\n2,2.5\n3,4\n",
+    ],
+)
+def test_what_surrounds_a_table_is_left_out(read, text):
+    assert read(text).to_dict("list") == XY
+
+
+def test_row_names_become_the_index(read):
+    assert read(",town\nann,Bern\nbob,Basel\n").to_dict() == {
+        "town": {"ann": "Bern", "bob": "Basel"}
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("v\n1,5\n2\n-3,25\n", [1.5, 2, -3.25]),
+        ("Sale prices\n\nv\n$1,200\n$950\n", [1200, 950]),
+        ("v\n1 200\n3 400\n", [1200, 3400]),
+        ("v\nAnn Lee\nBob Ray\n", ["Ann Lee", "Bob Ray"]),
+        ('v\n"Lee, Ann"\n"Ray, Bob"\n', ["Lee, Ann", "Ray, Bob"]),
+        ("v\nAnn\nBob\n5\nCy\n", ["Ann", "Bob", "5", "Cy"]),
+        (",v\n0,Ann\n1,Bob\n", ["Ann", "Bob"]),
+    ],
+)
+def test_one_column_is_not_split(read, text, expected):
+    assert read(text).to_dict("list") == {"v": expected}
+
+
+@pytest.mark.parametrize(
+    ("text", "warning", "expected"),
+    [
+        ("1,NA\n2,3\n", "no header", {"column 1": [1, 2], "column 2": [0, 3]}),
+        ("0,1\n0.5,7\n", "row 1 as the header", {"0": [0.5], "1": [7]}),
+        ("k,v\na,1\nb,2\nTotal,3\n", "row 4: left out", {"k": ["a", "b"], "v": [1, 2]}),
+        ("v\n1\n2\n5+\n5+\n", r'row 4, column "v": "5\+"', {"v": ["1", "2", "5+", "5+"]}),
+    ],
+)
+def test_a_guess_comes_with_a_warning(read, text, warning, expected):
+    with pytest.warns(UserWarning, match=warning):
+        assert read(text).fillna(0).to_dict("list") == expected
+
+
+def test_years_may_name_columns(read):
+    assert list(read("land,2020,2021\nPeru,1.5,2.5\n")) == ["land", "2020", "2021"]
+
+
+def test_text_stays_as_it_was_typed(read):
+    cells = ["<b>", "=1+1", "{{ x }}", 'a, "b";\n' * 30_000 + "c", "5\u2028x", "None"]
+    assert read(column(*cells))["v"].tolist() == cells
+    assert read('k,v\n1,5" nail\n2,"Big" Ben\n3\n')["v"].tolist()[:2] == ['5" nail', "Big Ben"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("(1,234.50)", -1234.5),
+        ("$(12.5)", -12.5),
+        ("-$3", -3),
+        ("(7 €)", -7),
+        ("−0,125", -0.125),
+        ("12.5-", -12.5),
+        ("12,- €", 12),
+        ("₹12,34,567", 1234567),
+        ("1’234.5", 1234.5),
+        ("7.1 %", 0.071),
+        ("1,5E+03", 1500),
+        ("-.5", -0.5),
+        ("1,234", 1234),
+        ("1.234", 1.234),
+        ("007", "007"),
+        ("12345678901234567890", "12345678901234567890"),
+        ("--5", "--5"),
+        ("1,2,3", "1,2,3"),
+        ("TRUE", True),
+    ],
+)
+def test_a_cell_means_what_people_mean(read, cell, value):
+    assert read(column(cell))["v"].tolist() == [value]
+
+
+def test_numbers_are_exact_in_every_spelling(read):
+    rng = random.Random(2)
+    for group, mark in [",.", ".,", "\u202f,", "'."]:
+        numbers = [
+            Decimal(rng.randint(-(10**size), 10**size)).scaleb(-rng.randrange(7))
+            for size in rng.choices(range(1, 15), k=500)
+        ]
+        cells = [f"{n:,f}".translate(str.maketrans(",.", group + mark)) for n in numbers]
+        assert read(column(*cells, separator=";"))["v"].tolist() == list(map(float, numbers))
+
+
+def test_other_columns_and_options_settle_the_decimal_mark(read):
+    assert read("a;b\n1.234;0,5\n")["a"][0] == 1234
+    assert read("a;b\n1.234;0.5\n")["a"][0] == 1.234
+    assert read("a;b\n1.234;5\n", decimal=",")["a"][0] == 1234
+
+
+def test_gaps_keep_a_column_numeric(read):
+    values = read(column(1, "", "NA", "n/a", "?", "-", "None", "#N/A", 2))["v"]
+    assert values.dropna().tolist() == [1, 2]
+
+
+def test_columns_asked_for_as_text_are_not_checked(read):
+    assert read(column(1, 2, "many"), text=[" V "])["v"].tolist() == ["1", "2", "many"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("%Y-%m-%d", "%Y/%m/%d %H:%M", "%d/%m/%Y", "%m/%d/%y %I:%M %p", "%d.%m.%Y", "%d-%b-%y"),
+        *("%B %d, %Y", "%d %B %Y", "%b %Y", "%Y-%m-%dT%H:%M:%S.%fZ"),
+    ],
+)
+def test_dates_agree_with_strptime(read, form):
+    rng = random.Random(3)
+    times = (datetime(1970, 1, 1) + timedelta(rng.uniform(0, 30_000)) for _ in range(200))
+    cells = [time.strftime(form) for time in times]
+    assert read(column(*cells))["v"].tolist() == [datetime.strptime(c, form) for c in cells]
+
+
+def test_zones_and_day_first_are_honoured(read):
+    assert read(column("2024-03-01 00:30+02:00"))["v"][0] == datetime(2024, 2, 29, 22, 30)
+    assert read(column("01/02/2024"), day_first=True)["v"][0] == datetime(2024, 2, 1)
+    assert read(column("01/02/2024"), day_first=False)["v"][0] == datetime(2024, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (column(1, 2, "about 3", 4), 'row 4, column "v": "about 3" is not a number'),
+        (column("unknown", 2, 3), 'row 2, column "v": "unknown" is not a number'),
+        (column(*range(20), *["tbd"] * 30), 'row 22, column "v": "tbd"'),
+        (column(1, "-Inf", "inf"), 'row 3, column "v": "-Inf"'),
+        (column(1, "1e999"), "row 3.*too large"),
+        (column("1.5", "2.5", "3,5"), "row 4.*another decimal mark"),
+        (column("1.234", separator=";"), "row 2.*could be 1.234 or 1234"),
+        (column("1,234", separator="\t"), "ambiguous"),
+        (column("250.000 €"), "ambiguous"),
+        ("a\tb\n1.234\t0.5\n2,5\t1.5\n", "row 2.*ambiguous"),
+        (column("$1", "€2"), "row 3.*one unit"),
+        (column("4%", "5"), "row 3.*one unit"),
+        (column("01/01/2024", "01/02/2024"), "row 3.*day or the month"),
+        (column("2023-02-28", "2023-02-29"), "row 3.*calendar"),
+        (column("13/01/2024", "14/01/2024", "01/15/2024"), "row 4.*swapped"),
+        (column("2023-02-27", "2023-02-28", "soon"), "row 4.*not a date"),
+        ("x,y\n1,2,5\n2,3,5\n", "row 2: expected 2 cells, found 3"),
+        ("x,y,z\n1,2,3\n4,6\n7,8,9\n", "row 3: expected 3 cells, found 2"),
+        ("x,y,z\n1,2,3\n4,5", "row 3.*cut off"),
+        ('k,v\n"a,1\nb,2\n"c,3\nd,4\n', "row 2: a quote is opened"),
+        ("x,x\n1,2\n", '2 columns named "x"'),
+        ("x,y\n", "no rows"),
+        ("\n,,\n", "empty"),
+        ("<!DOCTYPE html><p>Sign in", "web page"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not text"),
+        (b"PK\x03\x04 and no more", "not a readable workbook"),
+        pytest.param("x\n" + "1\n" * 1_000_001, "1,000,001 rows, over the limit", id="long"),
+        pytest.param("x," * 2001, "2,001 columns, over the limit", id="wide"),
+        (npy(np.zeros((2, 2, 2))), r"shape is \(2, 2, 2\)"),
+        (npy(np.array([[1, 2], [3, np.inf]])), 'row 2, column "column 2".*infinite'),
+        (npy(np.array([1, "a"], dtype=object)), "not a plain NumPy array"),
+        (npy(np.array([1j])), "complex"),
+        (pickle.dumps([1, 2]), "holds a list"),
+        pytest.param(pickle.dumps(HOMES), "Save the data as CSV", id="frame"),
+        (b"\x80\x02Nr\xff\xff\xff\x7f.", "not a plain NumPy array"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_refusal_names_its_cause(read, content, message):
+    with pytest.raises(InputError, match=f"homes.csv.*{message}"):
+        read(content)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"absent\.csv: No such file"):
+        read_table(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("dtype", ["<f8", ">f4", "u1"])
+@pytest.mark.parametrize("order", "CF")
+def test_arrays_come_back_as_saved(read, dtype, order):
+    array = np.arange(6, dtype=dtype).reshape(3, 2).copy(order)
+    assert read(npy(array), "A.NPY").to_numpy().tolist() == array.tolist()
+    for protocol in range(6):
+        table = read(pickle.dumps(array, protocol), "a.pkl")
+        assert table.to_dict("list") == {"column 1": [0, 2, 4], "column 2": [1, 3, 5]}
+
+
+def test_a_record_array_keeps_its_names(read):
+    assert read(npy(pd.DataFrame(XY).to_records(index=False))).to_dict("list") == XY
+
+
+def test_a_pickle_runs_nothing(read, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    with pytest.raises(InputError, match="mkdir"):
+        read(pickle.dumps(Trap()))
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("kind", ["csv", "pkl", "npy", "xls"])
+def test_a_damaged_file_is_read_or_refused(read, kind):
+    rng = random.Random(4)
+    whole = {
+        "csv": delimited(ROWS).encode(),
+        "pkl": pickle.dumps(np.eye(2)),
+        "npy": npy(np.eye(2)),
+        "xls": workbook("xls", data=ROWS),
+    }[kind]
+    for _ in range(150):
+        content = bytearray(whole[: rng.choice([None, rng.randrange(1, len(whole))])])
+        content[rng.randrange(len(content))] = rng.choice(b'\n",;.-0 e\xff')
+        with suppress(InputError), warnings.catch_warnings(action="ignore"):
+            assert not read(bytes(content), f"damaged.{kind}").empty
+
+
+def test_rosters_are_read_without_numpy():
+    script = (
+        "import sys; from report.inputs import grid, layout, urls\n"
+        "cells = grid.read_grid('r', b'Class list, spring\\nname,id,mail\\nAnn,007,a@b\\n')\n"
+        "print(layout.find_table('r', cells).columns, 'numpy' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1])
+    assert printed.strip() == b"{'name': ['Ann'], 'id': ['007'], 'mail': ['a@b']} False"
