@@ -30,12 +30,10 @@ class Baseline:
     spread: Floats
     ridge: Ridge
 
-    def design(self, features: Features) -> Floats:
-        x = with_levels_as(self.ranks, features)[:, self.kept]
-        return (np.where(np.isnan(x), self.fills, x) - self.centre) / self.spread
-
     def predict(self, features: Features) -> Floats:
-        return self.ridge.predict(self.design(features))
+        x = with_levels_as(self.ranks, features)[:, self.kept]
+        filled = np.where(np.isnan(x), self.fills, x)
+        return self.ridge.predict((filled - self.centre) / self.spread)
 
 
 def fit_baseline(features: Features, y: Floats, epsilon: float) -> Baseline:

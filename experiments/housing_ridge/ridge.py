@@ -39,23 +39,25 @@ def normal_equation(x: Floats, y: Floats, epsilon: float) -> Ridge:
 
 def search_penalty(x: Floats, y: Floats, weights: Floats) -> Search:
     """Weighted ridge at every penalty, from one eigendecomposition."""
-    share = weights / weights.sum()
+    share, root = weights / weights.sum(), np.sqrt(weights)[:, None]
     x_mean, y_mean = share @ x, share @ y
-    scaled = ((x[rows] - x_mean) * np.sqrt(weights[rows, None]) for rows in blocks(len(y)))
-    eigenvalues, basis = np.linalg.eigh(np.asarray(sum(part.T @ part for part in scaled)))
-    shrinkage = 1 / (np.maximum(eigenvalues, 0)[:, None] + PENALTIES)
-    solutions = shrinkage * ((weights * (y - y_mean)) @ x @ basis)[:, None]
+    parts = (root[rows] * (x[rows] - x_mean) for rows in blocks(len(y)))
+    eigenvalues, basis = np.linalg.eigh(sum(part.T @ part for part in parts))
+    shrink = 1 / (np.maximum(eigenvalues, 0)[:, None] + PENALTIES)
+    solutions = shrink * ((weights * (y - y_mean)) @ x @ basis)[:, None]
 
     residuals = np.empty((len(y), len(PENALTIES)))
     for rows in blocks(len(y)):
         rotated = (x[rows] - x_mean) @ basis
-        leverage = share[rows, None] + weights[rows, None] * (rotated**2 @ shrinkage)
-        residuals[rows] = (y[rows, None] - y_mean - rotated @ solutions) / (1 - leverage)
+        leverage = share[rows, None] + (root[rows] * rotated) ** 2 @ shrink
+        fitted = y_mean + rotated @ solutions
+        residuals[rows] = (y[rows, None] - fitted) / (1 - leverage)
 
     errors = np.sqrt(share @ residuals**2)
     best = errors.argmin()
     w = basis @ solutions[:, best]
-    return Search(Ridge(w, y_mean - x_mean @ w), PENALTIES[best], residuals[:, best].copy(), errors)
+    ridge = Ridge(w, b=y_mean - x_mean @ w)
+    return Search(ridge, PENALTIES[best], residuals[:, best].copy(), errors)
 
 
 def blocks(rows: int) -> list[slice]:
