@@ -47,8 +47,9 @@ def convert(value: Any, kind: Any) -> Any:
     elif origin in _COLLECTIONS:
         return _collection(value, origin, parts)
     elif isinstance(value, Typed):
-        if len(value.words) == 1:
-            return _single(_parse(value.words[0], origin), origin, parts)
+        words = value.words or (("true",) if origin in (bool, Any) else ())  # a bare flag
+        if len(words) == 1:
+            return _single(_parse(words[0], origin), origin, parts)
     else:
         return _single(value, origin, parts)
     raise Mismatch

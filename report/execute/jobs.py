@@ -35,12 +35,11 @@ def describe(folder: Path, experiment: str) -> None:
         name: {
             "kind": conversion.describe(parameter.kind),
             "help": parameter.help,
-            "default": "required" if parameter.default is REQUIRED else _shown(parameter.default),
+            "default": _default(parameter.default),
         }
         for name, parameter in signature.parameters.items()
     }
-    about = {"summary": signature.summary, "flags": flags, "takes_any": signature.takes_any}
-    (folder / "about.json").write_text(json.dumps(about))
+    (folder / "about.json").write_text(json.dumps({"summary": signature.summary, "flags": flags}))
 
 
 def check(folder: Path, experiment: str, params: dict[str, dict[str, Any]]) -> None:
@@ -112,6 +111,12 @@ def _map_files(value: Any, change: Callable[[Path | Url], object]) -> Any:
     return value
 
 
+def _default(value: Any) -> str:
+    if value is REQUIRED:
+        return ", required"
+    return "" if _shown(value) in (None, []) else f"; default: {_shown(value)}"
+
+
 def _shown(value: Any) -> Any:
     """A parameter as it is published. An address in a text parameter loses its secrets too."""
     try:
@@ -124,7 +129,10 @@ def _shown(value: Any) -> Any:
 def _inputs(downloads: dict[str, Path]) -> dict[str, str]:
     addresses = {str(path): str(Url(written)) for written, path in downloads.items()}
     found = {
-        (addresses.get(file) or short_name(Path(file), Path.cwd()), ledger.reads[Read("file", file)])
+        (
+            addresses.get(file) or short_name(Path(file), Path.cwd()),
+            ledger.reads[Read("file", file)],
+        )
         for file in ledger.inputs
     }
     inputs: dict[str, str] = {}

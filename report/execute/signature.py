@@ -32,7 +32,7 @@ class Signature:
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every parameter's value, of the type that it asks for."""
         values = {name: parameter.default for name, parameter in self.parameters.items()}
-        for written, value in given.items():
+        for written, value in map(self._switched, given.items()):
             name = self._name(written, value)
             kind = self.parameters[name].kind if name in self.parameters else Any
             try:
@@ -47,6 +47,13 @@ class Signature:
                 wanted = describe(self.parameters[name].kind)
                 raise InputError(f'{self.experiment} needs the parameter "{name}" ({wanted}).')
         return values
+
+    def _switched(self, flag: tuple[str, Any]) -> tuple[str, Any]:
+        """--no-shuffle means --shuffle false."""
+        name, value = flag
+        is_bare = isinstance(value, Typed) and not value.words
+        negates = is_bare and name.startswith("no_") and name not in self.parameters
+        return (name[3:], Typed(("false",))) if negates else flag
 
     def _name(self, written: str, value: object) -> str:
         if written in self.parameters:

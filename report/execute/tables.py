@@ -40,5 +40,6 @@ def _cells(column: "pd.Series[Any]", key: str) -> list[Any]:
         return column.tolist()
     nested = Sorter().sort
     return [
-        plain(cell, key) if pd.api.types.is_scalar(cell) else nested(cell, key, 1) for cell in column
+        plain(cell, key) if pd.api.types.is_scalar(cell) else nested(cell, key, 1)
+        for cell in column
     ]

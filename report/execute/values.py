@@ -114,8 +114,14 @@ def _members(value: Any) -> list[Any] | None:
         return list(value if value.dtype.kind in "mM" else value.tolist())
     if isinstance(value, set | frozenset):
         return sorted(value, key=lambda item: (str(type(item)), item))
-    is_array = _is(value, "pandas", "Index") or _is(value, "pandas.api.extensions", "ExtensionArray")
-    return list(value) if is_array or isinstance(value, list | tuple | range | Set | ValuesView) else None
+    is_array = _is(value, "pandas", "Index") or _is(
+        value, "pandas.api.extensions", "ExtensionArray"
+    )
+    return (
+        list(value)
+        if is_array or isinstance(value, list | tuple | range | Set | ValuesView)
+        else None
+    )
 
 
 def _figure_of(value: Any) -> Any:

@@ -30,6 +30,9 @@ class Cache:
             remove(ignore)
             ignore.write_bytes(b"*\n")
 
+    def part(self, name: str) -> "Cache":
+        return Cache(self.folder / name)
+
     def make(self, folder: Path) -> Path:
         if not folder.is_dir():
             if folder != self.folder:

@@ -76,5 +76,3 @@ def _work(job: Job, desk: Path) -> NoReturn:
         traceback.print_exc()
     finally:
         os._exit(1)
-
-

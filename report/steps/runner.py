@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,6 +42,7 @@ class Done:
 class Listener:
     """Hears how a build is going. This one says nothing."""
 
+    def waiting(self) -> None: ...
     def planned(self, reports: int) -> None: ...
     def started(self, step: Step, because: str) -> None: ...
     def printed(self, subject: str, text: str) -> None: ...
@@ -111,7 +113,7 @@ class Runner:
         (desk / "job").write_bytes(pickle.dumps(step.job))
         (desk / "log").touch()
         running = self.workers.submit(step.job.module, desk)
-        for module in self.modules[self.modules.index(step.job.module) + 1 :]:
+        for module in dropwhile(lambda module: module != step.job.module, self.modules):
             self.workers.warm(module)
         status = self._follow(step, running, desk / "log")
         try:

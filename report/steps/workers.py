@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from report.errors import BuildError
 from report.project.files import ENGINE
@@ -85,6 +86,12 @@ class Workers:
         self._hosts: dict[str, Host] = {}
         self._lock = threading.Lock()
         self.accepts_jobs = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
 
     def warm(self, module: str) -> None:
         """Have a host import its libraries while other work goes on."""

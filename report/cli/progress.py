@@ -1,0 +1,96 @@
+"""What the command says while it works."""
+
+import sys
+import threading
+from typing import TYPE_CHECKING, Self, TextIO
+
+from report.steps.runner import Listener, Step
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
+
+
+class Progress(Listener):
+    """Says why each report is rebuilt. When quiet, it holds its words back until a failure."""
+
+    def __init__(self, is_quiet: bool) -> None:
+        self._held: list[str] | None = [] if is_quiet else None
+        self._lock = threading.RLock()
+        self._bar: Bar | None = None
+        self.planned(0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self._stop_bar()
+        if failure and self._held:
+            sys.stderr.write("".join(self._held))
+
+    def say(self, line: str) -> None:
+        self._stop_bar()
+        self._write(f"{line}\n", sys.stdout)
+
+    def waiting(self) -> None:
+        self._write("Waiting for another build to finish.\n", sys.stdout)
+
+    def planned(self, reports: int) -> None:
+        self._total, self._finished = reports, 0
+        self._doing: dict[str, str] = {}
+
+    def started(self, step: Step, because: str) -> None:
+        with self._lock:
+            if step.subject:
+                if step.subject not in self._doing:
+                    self._write(f"{step.subject}: {step.doing}, because {because}\n", sys.stdout)
+                self._doing[step.subject] = step.doing
+            self._draw_bar()
+
+    def printed(self, subject: str, text: str) -> None:
+        self._write(text, sys.stdout)
+
+    def warned(self, subject: str, message: str) -> None:
+        self._write(f"{subject}: warning: {message}\n".removeprefix(": "), sys.stderr)
+
+    def finished(self, report: str) -> None:
+        with self._lock:
+            self._finished += 1
+            if self._doing.pop(report, None):
+                self._write(f"{report}: done ({self._finished} of {self._total})\n", sys.stdout)
+                self._draw_bar()
+
+    def _write(self, text: str, stream: TextIO) -> None:
+        with self._lock:
+            if self._held is not None:
+                self._held.append(text)
+            elif self._bar:
+                self._bar.console.out(text.removesuffix("\n"), highlight=False)
+            else:
+                print(text, end="", file=stream, flush=True)
+
+    def _draw_bar(self) -> None:
+        if self._held is not None or not (sys.stdout.isatty() and sys.stderr.isatty()):
+            return
+        if not self._bar:
+            from rich import progress
+
+            clock, text = (
+                progress.TimeElapsedColumn(),
+                progress.TextColumn("{task.description}", markup=False),
+            )
+            self._bar = progress.Progress(progress.BarColumn(20), clock, text, transient=True)
+            self._bar.add_task("")
+            self._bar.start()
+        doing = "; ".join(f"{name}: {doing}" for name, doing in self._doing.items())
+        self._bar.update(
+            self._bar.task_ids[0],
+            description=doing,
+            completed=self._finished,
+            total=self._total or None,
+        )
+
+    def _stop_bar(self) -> None:
+        with self._lock:
+            if self._bar:
+                self._bar.stop()
+            self._bar = None

@@ -1,0 +1,1 @@
+"""Putting a finished build in place, and keeping watch over what is published."""

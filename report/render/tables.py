@@ -1,0 +1,65 @@
+"""Tables as cells of HTML, and how to split one that is wider than the paper."""
+
+import html
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+from markupsafe import Markup
+
+# In widths of a digit. The paper holds this many between the margins of print.css.
+PAPER_WIDTH, PADDING, WRAP_AT = 96, 2.4, 22
+
+
+@dataclass(frozen=True)
+class Column:
+    head: Markup
+    cells: list[Markup]
+    align: str = "left"
+
+    @cached_property
+    def longest_word(self) -> float:
+        return max(_width(word) for cell in [self.head, *self.cells] for word in _words(cell))
+
+    @cached_property
+    def longest_cell(self) -> float:
+        return max((sum(_width(word) + 1 for word in _words(c)) - 1 for c in self.cells), default=0)
+
+    @property
+    def style(self) -> str:
+        """Short cells stay on one line, long ones wrap, and very long words break anywhere."""
+        if self.longest_word > WRAP_AT:
+            return f"{self.align} breaks"
+        return f"{self.align} wraps" if self.longest_cell > WRAP_AT else self.align
+
+    @property
+    def width(self) -> float:
+        return min(max(self.longest_word, self.longest_cell), WRAP_AT) + PADDING
+
+
+def split(columns: list[Column]) -> list[list[Column]]:
+    """Groups of columns that each fit the paper, and each begin with the first column."""
+    groups = [columns[:1]]
+    for column in columns[1:]:
+        if sum(member.width for member in groups[-1]) + column.width > PAPER_WIDTH:
+            groups.append(columns[:1])
+        groups[-1].append(column)
+    return groups
+
+
+def _words(cell: str) -> list[str]:
+    def as_digits(formula: re.Match[str]) -> str:
+        return "0" * round(2 * float(formula[1]))
+
+    text = re.sub(r'<img class="maths"[^>]*?width:([\d.]+)em[^>]*>', as_digits, cell)
+    return html.unescape(re.sub(r"<[^>]*>", "", text)).split() or [""]
+
+
+def _width(word: str) -> float:
+    def letter(character: str) -> float:
+        if character in "MWmw@%—" or unicodedata.east_asian_width(character) in "WF":
+            return 1.8
+        return 0.5 if character in ".,:;'il" else 1.2 if character.isupper() else 1
+
+    return sum(map(letter, word))
