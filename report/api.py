@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,10 +77,12 @@ def build(
     force: bool = False,
     jobs: int | None = None,
     handout: bool = False,
+    history: Place | None = None,
     listener: Listener | None = None,
 ) -> Site:
     """Build every report of a project, as `labpress build` does."""
     loaded = load_project(Path(project))
+    loaded = replace(loaded, history=Path(history)) if history else loaded
     edition = Edition("handout" if handout else "site", pdf, pdf)
     options = pipeline.Options(Path(out or loaded.root / edition.name), edition, force)
     return _built(loaded, options, jobs, listener)
@@ -115,7 +117,7 @@ def verify(
 def describe(experiment: str) -> Json:
     """An experiment's summary and parameters."""
     project = single_report(Path(), experiment, {})
-    options = pipeline.Options(Path("runs", experiment), cache=f"run-{experiment}")
+    options = pipeline.Options(Path("runs", experiment), Edition(), cache=f"run-{experiment}")
     with (
         Workers(project.root) as workers,
         pipeline.open_stages(project, options, workers, Echo()) as stages,
@@ -129,7 +131,8 @@ def _built(
     with Workers(project.root, jobs) as workers:
         changed = pipeline.build(project, options, workers, listener or Echo())
     out = options.out.resolve()
-    names = [report.name for report in (*project.reports, *project.keys)]
     return Site(
-        out, {name: Published(out / name) for name in names if (out / name).is_dir()}, changed
+        out,
+        {name: Published(out / name) for name in project.names if (out / name).is_dir()},
+        changed,
     )

@@ -23,7 +23,7 @@ from report.steps.workers import Workers
 @dataclass(frozen=True)
 class Options:
     out: Path
-    edition: Edition = Edition()
+    edition: Edition
     force: bool = False
     cache: str = "build"
 
@@ -74,7 +74,7 @@ def _build(stages: Stages, out: Path) -> list[str]:
 
     changed = publish(_site_files(index, assets, reports), out)
     history.save()
-    runner.cache.prune("reports", [report.name for report in (*project.reports, *project.keys)])
+    runner.cache.prune("reports", project.names)
     return changed
 
 

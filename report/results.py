@@ -13,6 +13,12 @@ Json = dict[str, Any]
 
 # A spreadsheet would run such a cell. One more ' in front stops that, and can be undone.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_TYPES: dict[str, list[type]] = {
+    "text": [str],
+    "boolean": [bool],
+    "integer": [int],
+    "number": [int, float],
+}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?")
 
 
@@ -91,8 +97,7 @@ def table_rows(folder: Path, table: Json) -> Iterator[Json]:
 
 def _type(column: list[Any]) -> str:
     found = set(map(type, column)) - {type(None)}
-    kinds = {"text": {str}, "boolean": {bool}, "integer": {int}, "number": {int, float}}
-    return next((kind for kind, types in kinds.items() if found <= types), "mixed")
+    return next((kind for kind, types in _TYPES.items() if found.issubset(types)), "mixed")
 
 
 def _guarded(cell: object) -> object:

@@ -30,6 +30,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--force": _SWITCH | {"help": "rebuild even what has not changed"},
     "--jobs": {"type": _positive, "metavar": "N", "help": "how many reports to work on at once"},
     "--handout": _SWITCH | {"help": "leave out the solutions, and write to handout/"},
+    "--history": {"type": Path, "metavar": "FILE", "help": "keep the history in this file"},
     "--quiet": _SWITCH | {"help": "print only on failure"},
     "--port": {"type": _port, "metavar": "N", "help": "default: 8000, or any free one if taken"},
     "--from": {"dest": "study", "metavar": "EXPERIMENT", "help": "a bundled study to copy"},
@@ -39,7 +40,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 _COMMANDS = {
     "build": (
         "build every report of a project into site/",
-        "--project --out --no-pdf --force --jobs --handout --quiet",
+        "--project --out --no-pdf --force --jobs --handout --history --quiet",
     ),
     "run": ("build one report into runs/EXPERIMENT/", "experiment --out --no-pdf --quiet"),
     "new": ("make a small working project", "folder --from"),
@@ -70,7 +71,8 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         )
         add_options(command, options.split())
 
-    parsed, parsed.flags = parser.parse_known_args([first, *rest])
+    parsed, flags = parser.parse_known_args([first, *rest])
+    parsed.flags = flags
     if parsed.flags and first != "run":
         flag, known = parsed.flags[0], _COMMANDS[first][1].split()
         hint = nearest(flag, [option for option in known if option.startswith("-")])

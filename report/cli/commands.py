@@ -19,6 +19,7 @@ def build(options: Namespace, progress: Progress) -> None:
         force=options.force,
         jobs=options.jobs,
         handout=options.handout,
+        history=options.history,
         listener=progress,
     )
     outcome = "Published" if site.changed else "Up to date:"
@@ -43,9 +44,9 @@ def new(options: Namespace, progress: Progress) -> None:
 
 
 def serve(options: Namespace, progress: Progress) -> None:
-    from report.preview.session import preview
+    from report.preview.session import Preview
 
-    preview(options.project, options.port, options.handout, progress, progress.say)
+    Preview(options.project, options.handout, progress, progress.say).serve(options.port)
 
 
 def verify(options: Namespace, progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""From a value in report.toml, or text that someone typed, to the type that a parameter asks for."""
+"""From a value in report.toml, or text that someone typed, to a parameter's type."""
 
 import datetime
 import math
@@ -105,8 +105,9 @@ def _parse(word: str, kind: Any) -> Any:
     for read in (int, float) if kind in (int, float) else ():
         with suppress(ValueError):
             return read(word)
-    if kind in (int, float) and (spelling := spell(word)) and len(spelling.values) == 1:
-        return next(iter(spelling.values.values()))
+    readings = {spelling.read(word) for spelling in spell(word).values()}  # such as 0,3 or 30%
+    if kind in (int, float) and len(readings) == 1:
+        return readings.pop()
     with suppress(ValueError, RecursionError):
         return tomllib.loads(f"value = {word}")["value"]
     return word

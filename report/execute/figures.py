@@ -108,9 +108,7 @@ def _svg(figure: Figure) -> str:
     svg = text.getvalue()
     svg = re.sub(r"[\0-\x08\x0b\x0c\x0e-\x1f]", " ", svg[svg.index("<svg") :])
     # A browser keeps the page's fonts from an image, and Arial is the closest in width.
-    return _FONT_FAMILY.sub(
-        "font-family: 'Labpress Sans', Arial, 'Labpress Symbols', sans-serif", svg
-    )
+    return _FONT_FAMILY.sub("font-family: 'Labpress Sans','Labpress Symbols',Arial,sans-serif", svg)
 
 
 def _is_dense(artist: Artist) -> bool:

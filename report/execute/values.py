@@ -131,5 +131,5 @@ def _figure_of(value: Any) -> Any:
     if _is(value, "numpy", "ndarray") and value.dtype == object and value.size:
         figures = set(map(_figure_of, value.flat))
         return figures.pop() if len(figures) == 1 else None
-    figure = getattr(value, "figure_", None) or getattr(value, "figure", None)
+    figure: Any = getattr(value, "figure_", None) or getattr(value, "figure", None)
     return figure.figure if _is(figure, "matplotlib.figure", "FigureBase") else None

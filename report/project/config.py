@@ -10,7 +10,7 @@ from typing import Any
 
 from report.errors import InputError, nearest
 from report.project.files import BUNDLED, experiment_names, layers, project_file
-from report.project.model import Guard, Key, Project, Report, Settings
+from report.project.model import Guard, Project, Report, Settings
 from report.project.sections import Section, read_sections
 
 _SETTINGS = [setting.name for setting in fields(Settings)]
@@ -36,7 +36,8 @@ def load_project(root: Path) -> Project:
         names = experiment_names(root / "experiments") or experiment_names(BUNDLED / "experiments")
         listed = Section({name: {} for name in names}, listed.path)
     available = set(experiment_names(*layers(root, "experiments")))
-    reports, keys = [], []
+    reports: list[Report] = []
+    keys = []
     for name in listed.content:
         section = listed.section(name)
         report = _report(root, section, site, available)
@@ -47,8 +48,8 @@ def load_project(root: Path) -> Project:
             reports += keys[-1].rows.values()
         else:
             reports.append(report)
-    _check_names([*reports, *keys])
-    return Project(root, site, tuple(reports), tuple(keys), root / history if history else None)
+    file = root / history if history else None
+    return _checked(Project(root, site, tuple(reports), tuple(keys), file))
 
 
 def single_report(root: Path, experiment: str, params: dict[str, Any]) -> Project:
@@ -57,8 +58,7 @@ def single_report(root: Path, experiment: str, params: dict[str, Any]) -> Projec
     if experiment not in available:
         raise InputError(_unknown(experiment, available))
     report = Report(experiment, experiment, params=params)
-    _check_names([report])
-    return Project(root.resolve(), Settings(), (report,))
+    return _checked(Project(root.resolve(), Settings(), (report,)))
 
 
 def _unknown(experiment: str, available: Iterable[str]) -> str:
@@ -114,9 +114,9 @@ def _guards(expect: Section, prefix: str = "") -> Iterator[Guard]:
         yield Guard(prefix + name, low, high)
 
 
-def _check_names(reports: Iterable[Report | Key]) -> None:
+def _checked(project: Project) -> Project:
     taken = set()
-    for name in (report.name for report in reports):
+    for name in project.names:
         if not _SAFE_NAME.fullmatch(name) or _RESERVED.fullmatch(name.casefold()):
             raise InputError(
                 f'"{name}" cannot name a report, because the name becomes a folder in the site. '
@@ -125,3 +125,4 @@ def _check_names(reports: Iterable[Report | Key]) -> None:
         if name.casefold() in taken:
             raise InputError(f'Two reports are named "{name}", letter case aside. Rename one.')
         taken.add(name.casefold())
+    return project

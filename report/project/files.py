@@ -6,6 +6,7 @@ from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parent.parent
 BUNDLED = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parent
+WORKFLOW = ".github/workflows/publish.yml"
 
 
 def project_file(name: str, root: Path = Path()) -> Path:

@@ -59,3 +59,7 @@ class Project:
     reports: tuple[Report, ...]
     keys: tuple[Key, ...] = ()
     history: Path | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [report.name for report in self.reports] + [key.name for key in self.keys]

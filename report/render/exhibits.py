@@ -94,7 +94,7 @@ class Exhibits:
         return Markup('<a href="{}">{}</a>').format(quote(file), label)
 
     def enter(self, kind: str, key: str, caption: str, details: Json) -> Markup:
-        caption = " ".join(literal(caption).split())
+        caption = literal(caption).replace("\n", " ").strip()
         self.entered.append(Exhibit(kind, key, caption, details))
         return Markup(f"\n\n<!--exhibit {len(self.entered) - 1}-->\n\n")
 

@@ -39,6 +39,6 @@ def as_html(rendered: str) -> str:
 
 def as_tex(formula: str) -> str:
     formula = re.sub(rf"(?<=\d){_DISGUISES[',']}(?=\d{{3}})", "{,}", formula)
-    raised = f"(?<=× 10)[{''.join(SUPERSCRIPTS.values())}]+"
+    raised = f"(?<=×\xa010)[{''.join(SUPERSCRIPTS.values())}]+"
     formula = re.sub(raised, lambda power: f"^{{{power[0].translate(_FROM_SUPERSCRIPT)}}}", formula)
-    return formula.translate(_AS_TEX)
+    return formula.replace("\xa0", " ").translate(_AS_TEX)

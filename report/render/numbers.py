@@ -48,7 +48,7 @@ def number(value: Any, digits: int = 4) -> str:
     text = _fixed(rounded, max(0, digits - 1 - int(power))) if is_plain else _minus(mantissa)
     if math.isclose(rounded, value, rel_tol=1e-14) and "." in text:
         text = text.rstrip("0").rstrip(".")
-    return text if is_plain else f"{text} × 10{str(int(power)).translate(SUPERSCRIPTS)}"
+    return text if is_plain else f"{text}\xa0×\xa010{str(int(power)).translate(SUPERSCRIPTS)}"
 
 
 def percent(value: Any, decimals: int = 1) -> str:

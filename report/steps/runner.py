@@ -85,6 +85,7 @@ class Runner:
         if because or not record:
             self.listener.started(step, because)
             record = self._perform(step, arguments)
+        self.workers.files_read.update(name for kind, name, _ in record.reads if kind == "file")
         for message in record.warnings if step.doing else []:
             self.listener.warned(step.subject, message)
         return Done(self.cache.files(step.slot), record.files)

@@ -108,8 +108,7 @@ def _on_stat(value: object, *_: object) -> None:
     if (path := as_path(value)) is None or _called_by(*_SURVEYORS):
         return
     ledger.note_path("presence", path)
-    *_, last = _callers()
-    names = last.f_code.co_names
+    names = list(_callers())[-1].f_code.co_names
     if "st_size" in names or "getsize" in names:
         ledger.note_path("size", path)
     if any(name.startswith(("st_mtime", "st_ctime", "getmtime", "getctime")) for name in names):

@@ -86,6 +86,7 @@ class Workers:
         self._hosts: dict[str, Host] = {}
         self._lock = threading.Lock()
         self.accepts_jobs = True
+        self.files_read: set[str] = set()
 
     def __enter__(self) -> Self:
         return self

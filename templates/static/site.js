@@ -62,7 +62,7 @@
 
   function numberIn(text) {
     const plain = text
-      .replace(/ × 10(.*)/, (_, power) => `e${power.normalize("NFKC")}`)
+      .replace(/\s×\s10(.*)/, (_, power) => `e${power.normalize("NFKC")}`)
       .replaceAll("−", "-")
       .replace("∞", "Infinity")
       .replace(/[,%$€£]/g, "");

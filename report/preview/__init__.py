@@ -1,0 +1,1 @@
+"""labpress serve: the site on loopback, rebuilt and reloaded on every change."""
