@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -96,7 +97,7 @@ def _is_all(column: Column, fitting: set[str], kind: str) -> bool:
     one_word = varied and len(strays) == 1 and "9" not in strays[0]
     problem = f"is not {kind}, unlike {good:,} of the column's cells"
     if few or one_word or all(map(_FAILED_SUM.fullmatch, strays)):
-        raise column.error(strays[0], f"{problem}. Correct it or empty the cell.")
+        raise column.error(strays[0], f"{problem}. Correct it, empty it or drop the column.")
     if good >= bad:
         warnings.warn(str(column.error(strays[0], f"{problem}, so all are text.")), stacklevel=2)
     return False
@@ -105,7 +106,7 @@ def _is_all(column: Column, fitting: set[str], kind: str) -> bool:
 def _numbers(column: Column, marks: set[Mark]) -> Values:
     if column.votes.total() > 1:  # a single cell with a mark of its own may be a slip
         marks = {column.votes.most_common(1)[0][0]}
-    readers = {shape: _spelling(column, shape, marks).read for shape in column.spellings}
+    readers = {shape: _reader(column, shape, marks) for shape in column.spellings}
     _check_units(column)
     pairs = zip(column.cells, column.shapes, strict=True)
     values = np.array(
@@ -117,19 +118,16 @@ def _numbers(column: Column, marks: set[Mark]) -> Values:
     return pd.Series(values.astype(np.int64) if whole else values)
 
 
-def _spelling(column: Column, shape: str, marks: set[Mark]) -> Spelling:
+def _reader(column: Column, shape: str, marks: set[Mark]) -> Callable[[str], float]:
     readings = [found for mark, found in column.spellings[shape].items() if mark in marks]
     if not readings:
         raise column.error(shape, "has another decimal mark than the numbers around it.")
     if readings[0] != readings[-1]:
-        cell = column.cells[column.shapes.index(shape)]
-        raise column.error(
-            shape,
-            f"is ambiguous: it could be {readings[0].read(cell):g} or {readings[1].read(cell):g}. "
-            "Save it with no thousands separator or with another number of decimals, "
-            "or give read_table the decimal mark.",
-        )
-    return readings[0]
+        one, other = (found.read(column.cells[column.shapes.index(shape)]) for found in readings)
+        advice = "Save it with no thousands separator, or with more or fewer decimals."
+        raise column.error(shape, f"is ambiguous: it could be {one:g} or {other:g}. {advice}")
+    is_plain = readings[0].group != "." and re.fullmatch(r"-?[09.]*9(e[-+]9+)?", shape)
+    return float if is_plain else readings[0].read
 
 
 def _check_units(column: Column) -> None:
@@ -152,9 +150,7 @@ def _dates(column: Column, day_first: bool | None) -> Values:
     for other in readings:
         if None not in other and other != times:
             cell = next(c for c, one, two in zip(cells, times, other, strict=True) if one != two)
-            raise InputError(
-                f"{column.quote(column.cells.index(cell))} is ambiguous: the day or the month "
-                "could come first. Write dates as 2024-03-31, or give read_table day_first."
-            )
+            place = column.quote(column.cells.index(cell))
+            raise InputError(f"{place} is ambiguous: day or month first? Write as 2024-03-31.")
     by_cell = dict(zip(cells, times, strict=True))
     return pd.Series([by_cell.get(cell) for cell in column.cells], dtype="datetime64[us]")

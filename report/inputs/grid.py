@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -20,7 +20,7 @@ SEPARATORS = "\t;|,"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 NO_SEPARATOR = "\x1f"
 
-Row = list[str]
+Row = Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def _records(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
     csv.field_size_limit(MAX_BYTES)
     # StringIO would take four bytes for each character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode() + b"\n"), "utf-8", newline="")
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return map(tuple, csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
 
 
 def _text_rows(name: str, text: str, separator: str) -> list[Row]:
@@ -127,7 +127,10 @@ def _workbook_rows(name: str, raw: bytes, wanted: str | None) -> list[Row]:
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         titles = [wanted] if wanted else visible
         sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in titles]
-    except CalamineError as error:
+    except BaseException as error:
+        # A damaged workbook can make calamine panic, with a class that cannot be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(f"{name} is not a readable workbook: {error}.") from None
     tables = [s for s in sheets if s.width > 1 and s.height > 1] or [s for s in sheets if s.height]
     if len(tables) > 1:

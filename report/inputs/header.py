@@ -13,7 +13,7 @@ ROWS_SEARCHED = 200
 def find_header(name: str, numbered: list[tuple[int, Row]]) -> tuple[int, Row]:
     """How many rows come before the data, and the header, which is empty if there is none."""
     numbers = [number for number, _ in numbered[:ROWS_SEARCHED]]
-    rows = [[cell.strip() for cell in row] for _, row in numbered[:ROWS_SEARCHED]]
+    rows: list[Row] = [[cell.strip() for cell in row] for _, row in numbered[:ROWS_SEARCHED]]
     first = _first_row(rows, numbers)
     row, below = rows[first], rows[first + 1 : first + 6]
     if not _has_values(row) or _words_over_values(row, below):

@@ -49,6 +49,8 @@ def spell(cell: str) -> dict[Mark, Spelling]:
     found = _DRESSED.fullmatch(cell) if len(cell) < 80 else None
     if not found or (found["after"] and (found["before"] or found["power"])):
         return {}
+    if found["close"] == "-" and found["digits"].isdecimal():  # 12.50- is a debit, 50- an age band
+        return {}
     sign = _SIGNS.get("".join(found.group("early", "late", "close", "last")))
     digits = slice(found.start("digits"), max(found.end("digits"), found.end("power")))
     unit = found["before"] or found["after"] or ""
