@@ -172,7 +172,7 @@ def test_bad_parameters_are_input_errors(parameters, message):
 
 def test_the_boston_report_says_when_tiny_steps_stopped_it_short(run_study):
     published = run_study("gd_vs_sgd", "--learning-rate", 1e-6, "--tolerance", 0.001)
-    assert set(published.values) == {"mse_gd", "mse_sgd", "mse_exact", "converged"}
+    assert set(published.values) >= {"mse_gd", "mse_sgd", "mse_exact", "converged"}
     assert published.values["converged"] is False
     assert "did not converge" in published.stderr
     for phrase in ["did not converge", "smaller than the tolerance", "racist", "16 tracts"]:

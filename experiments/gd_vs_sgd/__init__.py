@@ -90,6 +90,7 @@ def run(
         "_facts": _facts(table, fit)
         | {
             "mse_mean": mse_mean,
+            "baselines": [encoded.names[column] for column in design.baselines],
             "unscaled": trials.without_scaling(fit),
             "interval": asdict(interval),
             "over_splits": splits.agg(["mean", "std"]).to_dict(),
@@ -125,7 +126,6 @@ def _facts(table: tables.Table, fit: comparison.Comparison) -> dict[str, object]
         "train_rows": len(design.y),
         "test_rows": len(design.y_test),
         "features": len(table.features.names),
-        "categories": len(table.features.category_names),
         "gaps": np.isnan(table.features.numbers).sum(),
         "limit": fit.limit,
         "rate": fit.rate,

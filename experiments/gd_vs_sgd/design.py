@@ -33,6 +33,7 @@ class Design:
     y_test: Floats
     centre: Floats
     scale: Floats  # infinite for an unused column
+    baselines: list[int]
 
     @property
     def used(self) -> Integers:
@@ -77,8 +78,8 @@ def standardise(data: Encoded, train: Integers, test: Integers) -> Design:
     np.copyto(known, centre, where=gaps)
     scale = known.std(axis=0)
     scale[scale <= 1e-11 * abs(centre)] = np.inf  # constant, but for rounding in its mean
-    for levels in data.categories:
-        scale[levels.start + centre[levels].argmax()] = np.inf
+    baselines = [levels.start + int(centre[levels].argmax()) for levels in data.categories]
+    scale[baselines] = np.inf
 
     def scaled(values: Floats) -> Floats:
         x = np.ones((len(values), len(centre) + 1))
@@ -87,4 +88,4 @@ def standardise(data: Encoded, train: Integers, test: Integers) -> Design:
         return x
 
     x, x_test = scaled(known), scaled(data.values[test])
-    return Design(x, data.y[train], x_test, data.y[test], centre, scale)
+    return Design(x, data.y[train], x_test, data.y[test], centre, scale, baselines)
