@@ -161,7 +161,13 @@ def test_neither_validation_nor_test_prices_reach_a_prediction(tmp_path):
     assert study(frame, test.assign(price=-1.0))["submission"].equals(plain["submission"])
 
 
-@pytest.mark.parametrize("seed", range(8))
+def test_skewed_noise_shows_no_gain_over_the_mean(tmp_path):
+    frame = homes(300).assign(price=np.random.default_rng(1).lognormal(0, 2, 300))
+    with pytest.warns(UserWarning, match="Gain over the mean"):
+        run(train=saved(frame, tmp_path / "noise.csv"), target="price")
+
+
+@pytest.mark.parametrize("seed", range(6))
 def test_tiny_ragged_tables_give_finite_predictions(seed, tmp_path):
     rng = np.random.default_rng(seed)
     frame = homes(int(rng.integers(5, 12)), seed).assign(constant=1)

@@ -56,6 +56,7 @@ def run(
     first, errors = trials[0], comparison.errors_by_split(trials)
     forecasts = [comparison.forecast(t.tuned, t.scale, t.held_out) for t in trials]
     drivers = explanation.drivers(first)
+    gain = checks.gain(errors["Tuned"].mean(), errors["Mean"].mean(), first.scale.measure)
     return {
         **_headlines(first),
         "coverage": comparison.coverage(pd.concat(forecasts)),
@@ -65,7 +66,7 @@ def run(
         "validation": forecasts[0],
         "misses": explanation.worst_misses(first, forecasts[0]),
         "drivers": drivers,
-        "checks": checks.checks_table(_checks(first, table, unseen)),
+        "checks": checks.checks_table([*_checks(first, table, unseen), gain]),
         "fit": figures.predictions(first),
         "spread": figures.spread(errors, first.scale.measure),
         "penalty_curves": figures.penalty_curves(first),
@@ -116,11 +117,7 @@ def _checks(trial: Trial, table: tables.Table, test: tables.Table | None) -> lis
     if test and _known_as(table) == "ames" and np.isnan(test.y).all():
         finding = "It holds prices of Kaggle's test houses. For Kaggle, train on Kaggle's file."
         found.append(checks.Check("Bundled training table", finding, "problem"))
-    return [
-        *found,
-        checks.enough_rows(len(trial.train), len(trial.baseline.kept) + 1),
-        checks.gain(trial.error("Tuned"), trial.error("Mean"), trial.scale.measure),
-    ]
+    return [*found, checks.enough_rows(len(trial.train), len(trial.baseline.kept) + 1)]
 
 
 def _known_as(table: tables.Table) -> str | None:

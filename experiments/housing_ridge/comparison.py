@@ -44,7 +44,8 @@ def _trial(train: Table, held_out: Table, scale: Scale, epsilon: float) -> Trial
     known, unseen, z = train.features, held_out.features, scale.forward(train.y)
     baseline, tuned = fit_baseline(known, train.y, epsilon), fit_tuned(known, z)
     predictions = {
-        "Mean": np.full(len(held_out), train.y.mean()),
+        # On the scoring scale, or any log model would beat it on a skewed target.
+        "Mean": scale.back(np.full(len(held_out), z.mean())),
         "Baseline": baseline.predict(unseen),
         "Log": scale.back(fit_baseline(known, z, epsilon).predict(unseen)),
         "Tuned": scale.back(tuned.predict(unseen)),
