@@ -174,7 +174,7 @@ def test_the_handout_asks_every_task_and_answers_none(labpress, tmp_path):
     assert done.returncode == 0, done.stderr
     page = (tmp_path / "sheet" / "bias_variance" / "index.html").read_text("utf-8")
     assert all(f"Task {number}:" in page for number in range(1, 5))
-    for answer in ["degree 3", "cubic", "Pitfall", "Legendre", "<table", "<figure", "Gasser"]:
+    for answer in ["degree 3", "cubic", "Pitfall", "Legendre", "<table", "<figure", "Agarwal"]:
         assert answer not in page.partition("<main")[2]
 
 
