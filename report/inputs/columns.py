@@ -16,7 +16,7 @@ from report.inputs.dates import is_date, parse_date
 from report.inputs.numbers import GAPS, Mark, Spelling, is_gap, shapes, spell
 
 Values: TypeAlias = "pd.Series[Any]"
-_FAILED_SUM = re.compile(r"[-+]?(?:inf|infinity|∞)|#[A-Z/9]+[!?]|###+", re.IGNORECASE)
+_FAILED_FORMULA = re.compile(r"[-+]?(?:inf|infinity|∞)|#[A-Z/9]+[!?]|###+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _is_all(column: Column, fitting: set[str], kind: str) -> bool:
     few = bad == 1 < good or bad < good / (10 if varied else 50)
     one_word = varied and len(strays) == 1 and "9" not in strays[0]
     problem = f"is not {kind}, unlike {good:,} of the column's cells"
-    if few or one_word or all(map(_FAILED_SUM.fullmatch, strays)):
+    if few or one_word or all(map(_FAILED_FORMULA.fullmatch, strays)):
         raise column.error(strays[0], f"{problem}. Correct it, empty it or drop the column.")
     if good >= bad:
         warnings.warn(str(column.error(strays[0], f"{problem}, so all are text.")), stacklevel=2)
@@ -109,9 +109,7 @@ def _numbers(column: Column, marks: set[Mark]) -> Values:
     readers = {shape: _reader(column, shape, marks) for shape in column.spellings}
     _check_units(column)
     pairs = zip(column.cells, column.shapes, strict=True)
-    values = np.array(
-        [readers[shape](cell) if shape in readers else np.nan for cell, shape in pairs]
-    )
+    values = np.array([readers[s](cell) if s in readers else np.nan for cell, s in pairs])
     if np.isinf(values).any():
         raise InputError(f"{column.quote(int(np.isinf(values).argmax()))} is too large a number.")
     whole = (np.abs(values) < 2**53).all() and (values == values.round()).all()

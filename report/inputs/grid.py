@@ -3,11 +3,10 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 from report.errors import InputError, nearest
@@ -17,7 +16,6 @@ MAX_BYTES = 500_000_000
 LIMITS = {"rows": 1_000_000, "columns": 2_000, "cells": 40_000_000}
 SAMPLE = 200_000
 SEPARATORS = "\t;|,"
-WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 NO_SEPARATOR = "\x1f"
 
 Row = Sequence[str]
@@ -29,7 +27,6 @@ class Grid:
 
     rows: list[Row]
     separator: str | None
-    ends_abruptly: bool = False
 
 
 def read_bytes(path: Path) -> bytes:
@@ -42,14 +39,13 @@ def read_bytes(path: Path) -> bytes:
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
-    counts = {"rows": rows, "columns": columns, "cells": rows * columns}
-    for unit, count in counts.items():
+    for unit, count in {"rows": rows, "columns": columns, "cells": rows * columns}.items():
         if count > LIMITS[unit]:
             raise InputError(f"{name} has {count:,} {unit}, over the limit of {LIMITS[unit]:,}.")
 
 
 def read_grid(name: str, raw: bytes, sheet: str | None = None) -> Grid:
-    if raw.startswith(WORKBOOK_SIGNATURES):
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):  # zip, and Excel's old container
         return Grid(_workbook_rows(name, raw, sheet), None)
     text = decode(name, raw)
     if re.match(r"\s*(<!doctype|<html|<\?xml|\[\s*\{|\{\s*\")", text, re.IGNORECASE):
@@ -58,8 +54,7 @@ def read_grid(name: str, raw: bytes, sheet: str | None = None) -> Grid:
         text, separator = text[hint.end() :], hint[1]
     else:
         separator = _separator(text[:SAMPLE])
-    rows = _text_rows(name, _trimmed(text) if separator == " " else text, separator)
-    return Grid(rows, separator, ends_abruptly=not text.endswith(("\n", "\r")))
+    return Grid(_text_rows(name, text, separator), separator)
 
 
 def decode(name: str, raw: bytes) -> str:
@@ -79,6 +74,7 @@ def _records(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
 
 
 def _text_rows(name: str, text: str, separator: str) -> list[Row]:
+    text = _trimmed(text) if separator == " " else text
     width = max(sum(map(bool, row)) for row in _records(text[:SAMPLE], separator))
     check_size(name, max(text.count("\n"), text.count("\r")) - 1, width)
     with suppress(csv.Error):
@@ -92,13 +88,13 @@ def _text_rows(name: str, text: str, separator: str) -> list[Row]:
 
 
 def _separator(sample: str) -> str:
-    """The separator that gives the most rows one width. Commas lose ties: numbers hold them."""
+    """The one that gives the longest run of even rows. Commas lose ties: numbers hold them."""
     sample = _trimmed(sample)
     rows = {s: list(islice(filter(None, _records(sample, s)), 200)) for s in SEPARATORS + " "}
 
     def agreement(separator: str) -> float:
-        widths = Counter(len(row) for row in rows[separator] if row[1:])
-        return max(widths.values(), default=0) / max(len(rows[separator]), 1)
+        runs = (len(list(run)) for width, run in groupby(rows[separator], len) if width > 1)
+        return max(runs, default=0) / max(len(rows[separator]), 1)
 
     best = max(SEPARATORS, key=agreement)
     split = [best.join(row) for row in rows[best] if row[1:]]

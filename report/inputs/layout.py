@@ -11,6 +11,8 @@ from report.inputs.grid import Grid, Row, check_size
 from report.inputs.header import filled, find_header
 from report.inputs.numbers import is_number
 
+_TOO_SHORT = "Is a separator missing, or the file cut off?"
+_TOO_LONG = "A cell that holds the separator needs quotes, and each column needs a name."
 Numbered = list[tuple[int, Row]]
 
 
@@ -34,11 +36,13 @@ def find_table(name: str, grid: Grid) -> Layout:
     if not body:
         raise InputError(f"{name} has a header and no rows.")
     if grid.separator != "," and _has_row_names(header, body):
+        warnings.warn(f"{name}: took the unheaded first column as row names.", stacklevel=2)
         header = ["", *header]
+    width = len(header or body[0][1])
     check_size(name, len(body), len(filled(header)))
-    _check_widths(name, len(header or body[0][1]), body, grid.ends_abruptly)
+    _check_widths(name, width, body)
 
-    cells = zip_longest(*(row[: len(header or body[0][1])] for _, row in body), fillvalue="")
+    cells = zip_longest(*(row[:width] for _, row in body), fillvalue="")
     stripped = (list(map(str.strip, column)) for column in cells)
     found = [
         (" ".join((title or "").split()), column or [""] * len(body))
@@ -80,19 +84,12 @@ def _has_row_names(header: Row, body: Numbered) -> bool:
     return bool(header) and longer and len({row[0] for _, row in body}) == len(body)
 
 
-def _check_widths(name: str, width: int, body: Numbered, ends_abruptly: bool) -> None:
+def _check_widths(name: str, width: int, body: Numbered) -> None:
     # Empty cells may be left off a row's end, unless a number could then be in the wrong column.
-    sample = [row[:width] for _, row in body[:200]]
+    sample = (row[:width] for _, row in body[:200])
     numeric = (at for row in sample for at, cell in enumerate(row) if is_number(cell.strip()))
-    shortest = min(len(row) for _, row in body)
-    needed = 1 + max(numeric, default=0) if shortest < width else width
+    needed = 1 + max(numeric, default=0) if any(len(row) < width for _, row in body) else width
     for number, row in body:
-        if len(row) > width and filled(row[width:]):
-            hint = "A cell that holds the separator needs quotes, and each column needs a name."
-        elif len(row) < needed and number == body[-1][0] and ends_abruptly:
-            hint = "The file seems to be cut off."
-        elif len(row) < needed:
-            hint = "Add separators to show which cells are empty."
-        else:
-            continue
-        raise InputError(f"{name}, row {number}: expected {width} cells, found {len(row)}. {hint}")
+        if len(row) < needed or filled(row[width:]):
+            hint = _TOO_SHORT if len(row) < width else _TOO_LONG
+            raise InputError(f"{name}, row {number}: needs {width} cells, has {len(row)}. {hint}")

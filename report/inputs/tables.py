@@ -41,10 +41,9 @@ def read_table(
     kept = {_folded(name) for name in ([text] if isinstance(text, str) else text)}
     typed = [column for column in columns if _folded(column.name) not in kept]
     marks = {decimal} if decimal else _decimal_marks(typed, separator)
-    values = {column.name: convert(column, marks, day_first) for column in typed}
-    frame = pd.DataFrame(
-        {c.name: values[c.name] if c.name in values else c.as_text() for c in columns}
-    )
+    values = {column.name: column.as_text() for column in columns if _folded(column.name) in kept}
+    values |= {column.name: convert(column, marks, day_first) for column in typed}
+    frame = pd.DataFrame({name: values[name] for name in layout.columns})
     if all(layout.index) and not all(map(str.isdecimal, layout.index)):
         frame.index = pd.Index(layout.index)
     return frame

@@ -24,7 +24,7 @@ _HOST = r"(\[[^]]*\]|[^/:@]*)(:\d+|:\$\{\w+\})?(/|$)"
 
 
 class _Interrupted(Exception):
-    """A failure that another attempt may not meet. `wait` is how long the server asks for."""
+    """A failure that another attempt may not meet, perhaps after the wait that was asked for."""
 
     wait = 0
 
