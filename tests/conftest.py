@@ -8,6 +8,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import dedent
 
 import pandas as pd
 import pytest
@@ -54,7 +55,7 @@ class Published:
         return page_text(self.folder / "index.html")
 
     def table(self, key):
-        return pd.read_csv(self.folder / "tables" / f"{key}.csv", float_precision="round_trip")
+        return pd.read_csv(self.folder / "tables" / f"{key}.csv")
 
 
 @pytest.fixture(scope="session")
@@ -79,3 +80,43 @@ def run_study(tmp_path_factory):
         return Published(folder / "runs" / name / name, done.stderr)
 
     return run
+
+
+@dataclass
+class Project:
+    root: Path
+
+    def write(self, files):
+        for name, content in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            raw = content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode()
+            (self.root / name).write_bytes(raw)
+        return self
+
+    def call(self, *arguments, env=None, status=0):
+        done = call(*arguments, cwd=self.root, env=env)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "report/" not in done.stderr, f"a traceback from labpress:\n{done.stderr}"
+        return done
+
+    def build(self, *flags, env=None, pdf=False):
+        """Build, and return for each report whose experiment ran the reason given."""
+        done = self.call("build", *flags, *([] if pdf else ["--no-pdf"]), env=env)
+        return dict(re.findall(r"(?m)^(\S+): running the experiment, because (.*)", done.stdout))
+
+    def refused(self, *flags, status=2, env=None):
+        return self.call("build", "--no-pdf", *flags, status=status, env=env).stderr
+
+    def report(self, name, site="site"):
+        return Published(self.root / site / name)
+
+    def files(self, site="site"):
+        folder = self.root / site
+        found = (file for file in folder.rglob("*") if file.is_file())
+        return {file.relative_to(folder).as_posix(): file.read_bytes() for file in found}
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project").mkdir()
+    return Project(tmp_path / "project")

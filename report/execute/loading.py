@@ -41,7 +41,7 @@ def load(experiment: str) -> Callable[..., Any]:
     with users_code():
         module = import_module(f"{experiments.__name__}.{experiment}")
     function: Callable[..., Any] | None = getattr(module, "run", None)
-    if not callable(function):
+    if not callable(function) or isinstance(function, type):
         file = short_name(Path(module.__file__ or experiment), Path.cwd())
         raise InputError(f"{file} has no function run. If it is a helper, start its name with _.")
     return function

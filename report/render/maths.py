@@ -14,7 +14,7 @@ _SHAPE = re.compile(
     r'viewBox="(?P<box>[^"]*)" width="(?P<width>[\d.]+)em" height="(?P<height>[\d.]+)em"'
     r'(?: style="vertical-align: (?P<lift>[-\d.]+)em)?'
 )
-_FOR_OTHER_USES = re.compile(r"<(title|metadata|style)\b.*?</\1>", re.DOTALL)
+_FOR_OTHER_USES = re.compile(r"<(title|metadata|style|text)\b.*?</\1>", re.DOTALL)
 
 
 @cache

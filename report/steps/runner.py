@@ -138,8 +138,7 @@ class Runner:
             ended = False
             while not ended:
                 ended = bool(wait([running], timeout=0.5).done)
-                failed = ended and running.result()
-                if (step.doing or failed) and (text := file.read()):
+                if step.doing and (text := file.read()):
                     self.listener.printed(step.subject, text)
         return running.result()
 
@@ -149,7 +148,9 @@ def _crash(status: int, desk: Path) -> BuildError:
         return BuildError("No space left on device.")
     cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     hint = " It may have run out of memory." if status == -9 else ""
-    return BuildError(f"The worker process ended before its work was done ({cause}).{hint}")
+    log = (desk / "log").read_text("utf-8", errors="replace")[-4000:]
+    message = f"The worker process ended before its work was done ({cause}).{hint}\n{log}"
+    return BuildError(message.rstrip())
 
 
 def _engine_fingerprint(root: Path) -> str:

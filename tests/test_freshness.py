@@ -1,0 +1,187 @@
+"""A report reruns when, and only when, something that it used has changed."""
+
+import os
+import random
+import shutil
+import sqlite3
+
+import pandas as pd
+import pytest
+from conftest import Project
+
+READS_FILE = "def run():\n    return {'text': open('note.txt').read()}\n"
+
+
+def edit_unseen(file, content):
+    """An edit that keeps the file's size and time."""
+    before = file.stat()
+    assert len(content) == before.st_size
+    file.write_text(content)
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_each_kind_of_input_reruns_the_report_that_used_it_and_no_other(project):
+    project.write(
+        {
+            "experiments/file.py": READS_FILE,
+            "experiments/folder.py": "import glob\ndef run(): return {'n': len(glob.glob('in/*'))}",
+            "experiments/variable.py": "import os\ndef run(): return {'v': os.getenv('LEVEL')}",
+            "experiments/helped.py": "from ._sums import N\ndef run(): return {'n': N}",
+            "experiments/probe.py": "import os\ndef run(): return {'is': os.path.exists('flag')}",
+            "experiments/idle.py": "def run(): return {'n': 1}",
+            "experiments/_sums.py": "N = 1",
+            "note.txt": "old",
+            "in/a": "",
+        }
+    )
+    assert len(project.build()) == 6
+    (project.root / "note.txt").touch()
+    assert project.build(env={"UNRELATED": "1"}) == {}
+
+    edit_unseen(project.root / "note.txt", "new")
+    edit_unseen(project.root / "experiments/_sums.py", "N = 2")
+    project.write({"in/b": "", "flag": ""})
+    assert project.build(env={"LEVEL": "high"}) == {
+        "file": "note.txt changed",
+        "folder": "the files in in changed",
+        "variable": "the environment variable LEVEL changed",
+        "helped": "experiments/_sums.py changed",
+        "probe": "flag came or went",
+    }
+    values = [project.report(name).values for name in ("file", "folder", "variable", "helped")]
+    assert values == [{"text": "new"}, {"n": 2}, {"v": "high"}, {"n": 2}]
+
+
+def test_readers_written_in_c_are_tracked(project):
+    def store(number):
+        frame = pd.DataFrame({"n": [number]})
+        frame.to_parquet(project.root / "t.parquet")
+        frame.to_excel(project.root / "t.xlsx", index=False)
+        database.execute("insert into t values (?)", [number])
+        database.commit()
+
+    database = sqlite3.connect(project.root / "t.db")
+    database.executescript("pragma journal_mode = wal; create table t (n)")
+    readers = {
+        "sql": ("sqlite3", "sqlite3.connect('t.db').execute('select max(n) from t').fetchone()[0]"),
+        "arrow": ("pyarrow.parquet as pq", "pq.read_table('t.parquet')['n'][0].as_py()"),
+        "book": (
+            "python_calamine as c",
+            "c.CalamineWorkbook.from_path('t.xlsx').get_sheet_by_index(0).to_python()[1][0]",
+        ),
+    }
+    for name, (module, read) in readers.items():
+        project.write({f"experiments/{name}.py": f"import {module}\nrun = lambda: {{'n': {read}}}"})
+    store(1)
+    project.build()
+    assert project.build() == {}
+    store(2)  # with the database still open, this row is in its log alone
+    project.build()
+    assert [project.report(name).values["n"] for name in readers] == [2, 2, 2]
+    database.close()
+
+
+def test_a_run_with_unknowable_inputs_is_never_reused(project):
+    project.write(
+        {
+            "experiments/process.py": """
+                import subprocess, sys
+                def run():
+                    return {"status": subprocess.call([sys.executable, "-c", ""])}
+                """,
+            "experiments/network.py": """
+                import socket
+                def run():
+                    with socket.create_server(("127.0.0.1", 0)) as own:
+                        socket.create_connection(own.getsockname()).close()
+                    return {}
+                """,
+        }
+    )
+    project.build()
+    reasons = project.build()
+    assert "starts a process" in reasons["process"]
+    assert "uses the network" in reasons["network"]
+
+
+def test_a_library_that_appears_or_changes_reruns_its_users(project, tmp_path):
+    libraries = Project(tmp_path / "libraries").write({"other.py": ""})
+    env = {"PYTHONPATH": str(libraries.root)}
+    source = """
+        try:
+            from extra import N
+        except ImportError:
+            N = 0
+        def run(): return {"n": N}
+        """
+    project.write({"experiments/a.py": source}).build(env=env)
+    for number in (1, 2):
+        libraries.write({"extra.py": f"N = {number}"})
+        project.build(env=env)
+        assert project.report("a").values == {"n": number}
+
+
+def test_a_run_depends_on_the_installed_version_of_each_library_that_it_imports(project):
+    import numpy
+
+    project.write({"experiments/a.py": "import numpy\ndef run(): return {}"}).build()
+    assert project.report("a").results["versions"]["numpy"] == numpy.__version__
+    record = (project.root / ".labpress/build/reports/a/results/record").read_text()
+    assert f"numpy-{numpy.__version__}.dist-info" in record
+
+
+def test_prose_and_style_edits_rerun_nothing_and_damaged_output_is_restored(project):
+    project.write({"experiments/a.py": READS_FILE, "note.txt": "x", "templates/a.md": "One."})
+    project.build()
+    project.write({"templates/a.md": "Two.", "templates/static/theme.css": "p { color: red }"})
+    assert project.build() == {}
+    assert "Two." in project.report("a").text
+    whole = project.files()
+    assert whole["assets/theme.css"] == b"p { color: red }"
+
+    (project.root / "site/a/results.json").unlink()
+    (project.root / "site/index.html").write_text("defaced")
+    assert project.build() == {}
+    assert project.files() == whole
+    assert project.build("--force") == {"a": "of --force"}
+
+
+def test_a_copied_project_reads_its_own_files(project, tmp_path):
+    project.write({"experiments/a.py": READS_FILE, "note.txt": "first"}).build()
+    copy = Project(shutil.copytree(project.root, tmp_path / "copy"))
+    copy.write({"note.txt": "second"}).build()
+    assert copy.report("a").values == {"text": "second"}
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_after_any_edits_an_incremental_build_equals_a_clean_one(project, tmp_path, seed):
+    choose = random.Random(seed)
+    source = """
+        import os
+        from pathlib import Path
+        from ._shared import FACTOR
+        def run(*, shift: int = 0):
+            total = sum(int(file.read_text()) for file in Path("data").glob("*.txt"))
+            return {{"total": FACTOR * total + shift + {}, "mode": os.environ.get("MODE")}}
+        """
+    edits = [
+        lambda n: {f"experiments/{choose.choice('ab')}.py": source.format(n)},
+        lambda n: {"experiments/_shared.py": f"FACTOR = {n}"},
+        lambda n: {f"data/{choose.choice('xyz')}.txt": str(n)},
+        lambda n: {f"templates/{choose.choice('ab')}.md": f"{n} and {{{{ results.total }}}}"},
+        lambda n: {"templates/static/theme.css": f"p {{ margin: {n}px }}"},
+        lambda n: {"report.toml": f"[reports.r{n % 2}]\nexperiment = 'a'\nparams.shift = {n}"},
+    ]
+    project.write({f"experiments/{name}.py": source.format(0) for name in "ab"})
+    project.write({"experiments/_shared.py": "FACTOR = 1", "data/x.txt": "1"}).build()
+    for step in range(5):
+        for edit in choose.sample(edits, 2):
+            project.write(edit(choose.randrange(10)))
+        removable = sorted([*project.root.glob("[dt]*/*.*"), *project.root.glob("*.toml")])
+        choose.choice([*removable, project.root / "nothing"]).unlink(missing_ok=True)
+        env = {"MODE": choose.choice("pq")}
+        skipped = shutil.ignore_patterns(".labpress", "site")
+        clean = Project(shutil.copytree(project.root, tmp_path / str(step), ignore=skipped))
+        project.build(env=env)
+        clean.build(env=env)
+        assert project.files() == clean.files()
