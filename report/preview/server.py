@@ -7,91 +7,110 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from typing import Any
 
-from report.errors import InputError
+from report.errors import InputError, LabpressError
 
 USUAL_PORT = 8000
+_HOSTS = ("127.0.0.1", "localhost")
 _NEWS = "/.labpress/news"
 _SCRIPT = Path(__file__).with_name("reload.js").read_text("utf-8")
-_BLANK = '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>labpress</title><body>'
+_BLANK = (
+    '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>labpress</title>'
+    '<link rel="icon" href="data:,"><body>'
+)
 
 
-class Server(ThreadingHTTPServer):
-    def __init__(self, site: Path, port: int | None, make_pdfs: Callable[[], object]) -> None:
-        self.site, self.make_pdfs = site, make_pdfs
+class Server(ThreadingTCPServer):
+    allow_reuse_address = os.name != "nt"  # where it would let two servers share a port
+    daemon_threads = True
+    request_queue_size = 64  # a connection that finds the queue full is retried a second later
+
+    def __init__(self, site: Path, port: int | None, pdf: Callable[[str], bytes | None]) -> None:
+        self.site, self.pdf = site, pdf
         self.news = {"version": "", "error": ""}
         self.has_news = threading.Condition()
         for candidate in (USUAL_PORT, 0) if port is None else (port,):
-            with suppress(OSError):
+            with suppress(OSError, OverflowError):
                 super().__init__(("127.0.0.1", candidate), _Handler)
                 return
         raise InputError(f"Port {port} cannot be used. Choose another with --port.")
 
-    def announce(self, error: str) -> None:
+    def announce(self, changed: bool, error: str) -> None:
+        """Have the open pages reload, unless they would look the same."""
         with self.has_news:
-            self.news = {"version": os.urandom(8).hex(), "error": error}
-            self.has_news.notify_all()
+            if changed or error != self.news["error"] or not self.news["version"]:
+                self.news = {"version": os.urandom(8).hex(), "error": error}
+                self.has_news.notify_all()
+
+    def version_after(self, known: str, timeout: float | None = None) -> str:
+        with self.has_news:
+            self.has_news.wait_for(lambda: self.news["version"] != known, timeout)
+            return self.news["version"]
 
 
 class _Handler(SimpleHTTPRequestHandler):
     server: Server
 
     def __init__(self, request: Any, address: Any, server: Server) -> None:
+        self.path = ""
         with suppress(ConnectionError):
             super().__init__(request, address, server, directory=str(server.site))
 
     def send_head(self) -> Any:
-        with self.server.has_news:
-            self.server.has_news.wait_for(lambda: self.server.news["version"])
         # Any other host name means that a foreign page has pointed its own at this machine.
-        if self.headers.get("Host", "localhost").partition(":")[0] not in (
-            "127.0.0.1",
-            "localhost",
-        ):
+        if self.headers.get("Host", "localhost").partition(":")[0] not in _HOSTS:
             return self.send_error(HTTPStatus.FORBIDDEN)
+        self.server.version_after("")  # there is nothing to show before the first build ends
         if self.path.startswith(_NEWS):
-            return self._send_news(self.path.partition("?")[2])
-        del self.headers["If-Modified-Since"]  # two builds can share a second
+            version = self.server.version_after(self.path.partition("?")[2], timeout=25)
+            return self._send(HTTPStatus.OK, "text/plain", version.encode())
         name = self.translate_path(self.path)
         file = Path(name, "index.html") if name.endswith("/") else Path(name)
         if "\0" in name or file.name.startswith("."):
             return self.send_error(HTTPStatus.NOT_FOUND)
         if file.suffix == ".html":
-            return self._send_page(file)
-        if file.name == f"{file.parent.name}.pdf" and not file.exists():
-            self.server.make_pdfs()
+            return self._send_page(file, self.server.news)
+        if file == self.server.site / file.stem / f"{file.stem}.pdf":
+            return self._send_pdf(file)
+        del self.headers["If-Modified-Since"]  # two builds can share a second
         return super().send_head()
 
     def end_headers(self) -> None:
         # Fonts never change, and fetching them again would slow every reload.
-        self.send_header("Cache-Control", "max-age=600" if "/fonts/" in self.path else "no-store")
+        is_font = self.path.startswith("/assets/fonts/")
+        self.send_header("Cache-Control", "max-age=600" if is_font else "no-store")
         super().end_headers()
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
 
-    def _send_page(self, file: Path) -> Any:
-        news = self.server.news
-        exists = file.is_file()
-        page = file.read_text("utf-8") if exists else f"{_BLANK}There is no such page."
+    def _send_page(self, file: Path, news: dict[str, str]) -> io.BytesIO:
+        status = HTTPStatus.OK
+        try:
+            page = file.read_bytes()
+        except OSError:
+            page = f"{_BLANK}{'' if news['error'] else 'There is no such page.'}".encode()
+            status = HTTPStatus.OK if news["error"] else HTTPStatus.NOT_FOUND
         state = json.dumps(news | {"source": _NEWS}).replace("<", "\\u003c")
-        found = exists or news["error"]
-        content = f"{page}<script>{{const news = {state};\n{_SCRIPT}}}</script>"
-        return self._send(HTTPStatus.OK if found else HTTPStatus.NOT_FOUND, "text/html", content)
+        script = f"<script>{{const news = {state};\n{_SCRIPT}}}</script>"
+        return self._send(status, "text/html; charset=utf-8", page + script.encode())
 
-    def _send_news(self, known: str) -> Any:
-        """Answers as soon as there is a version other than the one that the page knows."""
-        with self.server.has_news:
-            self.server.has_news.wait_for(lambda: self.server.news["version"] != known, timeout=25)
-        return self._send(HTTPStatus.OK, "text/plain", self.server.news["version"])
+    def _send_pdf(self, file: Path) -> io.BytesIO:
+        news = self.server.news
+        try:
+            if pdf := self.server.pdf(file.stem):
+                return self._send(HTTPStatus.OK, "application/pdf", pdf)
+        except (LabpressError, OSError) as error:
+            news = news | {"error": str(error)}
+        return self._send_page(file, news)
 
-    def _send(self, status: HTTPStatus, kind: str, text: str) -> io.BytesIO:
-        content = text.encode(errors="replace")
+    def _send(self, status: HTTPStatus, kind: str, content: bytes) -> io.BytesIO:
         self.send_response(status)
-        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+        self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         return io.BytesIO(content)

@@ -1,18 +1,19 @@
-"""The loop that watches a project and rebuilds it."""
+"""The loop that builds a project, shows it and waits for a change."""
 
-import queue
+import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-import watchfiles
-
 from report import pipeline
-from report.errors import InputError, LabpressError
+from report.errors import InputError
+from report.preview.changes import Changes
 from report.preview.server import Server
 from report.project.config import load_project
+from report.project.model import Project, Report
 from report.stages import RENDER, Edition
 from report.steps.runner import Listener
 from report.steps.workers import Workers
@@ -25,78 +26,82 @@ class Preview:
         if not root.is_dir():
             raise InputError(f"There is no project folder {root}.")
         self._root, self._listener, self._say = root.resolve(), listener, say
-        self._edition = "handout" if handout else "site"
-        self._out = self._root / ".labpress" / f"preview-{self._edition}"
+        edition = Edition("handout" if handout else "site", makes_pdfs=False)
+        self._options = pipeline.Options(self._root / f".labpress/preview-{edition.name}", edition)
         self._workers = Workers(self._root)
-        self._changes = queue.SimpleQueue[Path]()
-        self._watched: set[Path] = set()
-        self._ending = threading.Event()
+        self._changes = Changes(self._root)
         self._building = threading.Lock()
 
     def serve(self, port: int | None) -> None:
-        with self._workers, Server(self._out, port, lambda: self._build(pdfs=True)) as server:
+        with (
+            suppress(KeyboardInterrupt),
+            Server(self._options.out, port, self._pdf) as server,
+            self._workers,
+            self._changes,
+        ):
             threading.Thread(target=server.serve_forever, daemon=True).start()
-            self._say(f"Serving at http://127.0.0.1:{server.server_port}/ (Ctrl-C stops)")
-            self._watch(self._root)
-            try:
-                while True:
-                    started = time.time()
-                    server.announce(self._build(pdfs=False))
-                    self._await_change(started, time.time())
-            except KeyboardInterrupt:
-                pass
-            finally:
-                self._ending.set()
+            self._say(f"Serving at http://127.0.0.1:{server.server_address[1]}/ (Ctrl-C stops)")
+            while True:
+                started = time.time()
+                changed, error = self._build()
+                ended = time.time()
+                read = [name for name in self._workers.files_read if "/.labpress/" not in name]
+                self._changes.follow(map(Path, read))
+                server.announce(changed, error)
+                self._changes.wait(started, ended)
 
-    def _build(self, pdfs: bool) -> str:
-        """PDFs are slow, so they wait until someone follows a link to one. Returns the error."""
-        options = pipeline.Options(self._out, Edition(self._edition, makes_pdfs=pdfs))
+    def _build(self) -> tuple[bool, str]:
+        """Whether the site changed, and the error if there was one."""
+        try:
+            with self._project() as project:
+                # A build that fails does not tell what it read.
+                self._changes.follow(_paths_in_parameters(project))
+                changed = pipeline.build(project, self._options, self._workers, self._listener)
+        except Exception as error:  # whatever it is, the next edit may mend it
+            self._say(f"labpress: {error}")
+            return False, str(error)
+        return bool(changed), ""
+
+    def _pdf(self, name: str) -> bytes | None:
+        """PDFs are slow, so each waits until someone follows its link."""
+        with (
+            self._project() as project,
+            pipeline.open_stages(project, self._options, self._workers, self._listener) as stages,
+        ):
+
+            def results_of(report: Report) -> Path:
+                urls = stages.check_parameters()[report.name]
+                return stages.results(report, stages.download({name: urls})[name])
+
+            keys = () if stages.edition.is_handout else project.keys
+            if report := next((r for r in project.reports if r.name == name), None):
+                pdf = stages.pdf(report, stages.page(report, results_of(report)), stages.assets())
+            elif key := next((key for key in keys if key.name == name), None):
+                results = stages.key_results(
+                    key, {r.name: results_of(r) for r in key.rows.values()}
+                )
+                pdf = stages.pdf(key, stages.page(key, results), stages.assets())
+            else:
+                return None
+            self._listener.finished(name)
+            return (pdf.folder / f"{name}.pdf").read_bytes()
+
+    @contextmanager
+    def _project(self) -> Iterator[Project]:
+        """The project as it is now, for one build at a time."""
         with self._building:
             try:
-                project = replace(load_project(self._root), history=None)
-                pipeline.build(project, options, self._workers, self._listener)
-            except (LabpressError, OSError) as error:
-                self._say(f"labpress: {error}")
-                return str(error)
+                yield replace(load_project(self._root), history=None)
             finally:
+                # A failure stops the workers, and the next edit should not wait for them.
                 self._workers.accepts_jobs = True
                 self._workers.warm(RENDER)
-        return ""
 
-    def _await_change(self, started: float, ended: float) -> None:
-        names = [name for name in self._workers.files_read if ".labpress" not in name]
-        inputs = {Path(name).resolve() for name in names}
-        for folder in {file.parent for file in inputs if not file.is_relative_to(self._root)}:
-            if folder.is_dir() and folder not in self._watched:
-                self._watch(folder)
 
-        def matters(path: Path) -> bool:
-            if path in inputs or path.suffix in (".py", ".md", ".toml"):
-                return True
-            # What an experiment wrote during the build must not set off another.
-            is_echo = path.exists() and started - 0.05 <= path.stat().st_mtime <= ended
-            return path.is_relative_to(self._root) and not is_echo
-
-        while not matters(self._changes.get()):
-            pass
-        while not self._changes.empty():
-            self._changes.get()
-
-    def _watch(self, folder: Path) -> None:
-        self._watched.add(folder)
-        skipped = [*watchfiles.DefaultFilter.ignore_dirs, ".labpress"]
-        batches = watchfiles.watch(
-            folder,
-            watch_filter=watchfiles.DefaultFilter(ignore_dirs=skipped),
-            step=10,
-            stop_event=self._ending,
-            recursive=folder == self._root,
-            ignore_permission_denied=True,
-        )
-
-        def forward() -> None:
-            for batch in batches:
-                for _, name in batch:
-                    self._changes.put(Path(name))
-
-        threading.Thread(target=forward).start()
+def _paths_in_parameters(project: Project) -> Iterator[Path]:
+    """Every text that could name a file. Only the experiment knows which of them do."""
+    for report in project.reports:
+        for value in report.params.values():
+            for item in value if isinstance(value, list | tuple) else [value]:
+                if isinstance(item, str) and Path(item).name:
+                    yield project.root / os.path.expanduser(item)

@@ -13,36 +13,37 @@ BUILDS_LISTED, BUILDS_DRAWN = 30, 200
 
 @dataclass(frozen=True)
 class Trend:
-    """`points` trace the values in a box of 100 by 20."""
-
     report: str
     name: str
     series: list[float]
 
     @property
-    def points(self) -> str:
+    def points(self) -> list[tuple[float, float]]:
+        """The series, traced in a box of 100 by 20."""
         low, high = min(self.series), max(self.series)
         values = self.series * 2 if len(self.series) == 1 else self.series
         heights = [(value - low) / (high - low) if high > low else 0.5 for value in values]
         step = 100 / (len(heights) - 1)
-        return " ".join(f"{at * step:.1f},{20 * (1 - up):.1f}" for at, up in enumerate(heights))
+        return [(round(at * step, 1), round(20 * (1 - up), 1)) for at, up in enumerate(heights)]
 
 
 def trends(entries: Sequence[Json]) -> list[Trend]:
+    """One for each number of the latest build. Those that have moved come first."""
     builds = [_values(entry) for entry in entries[-BUILDS_DRAWN:]]
-    return [
+    found = [
         Trend(*key, [build[key] for build in builds if is_number(build.get(key))])
         for key, latest in builds[-1].items()
         if is_number(latest)
     ]
+    return sorted(found, key=lambda trend: len(set(trend.series)) == 1)
 
 
 def changes(entries: Sequence[Json]) -> Iterator[tuple[str, list[tuple[str, ...]]]]:
-    """The latest builds, newest first, each with its date and the values that differ."""
+    """The latest builds, newest first, each with its time and the values that differ."""
     for earlier, later in reversed(list(pairwise(entries[-BUILDS_LISTED - 1 :]))):
         before, after = _values(earlier), _values(later)
-        keys = [key for key in before | after if before.get(key) != after.get(key)]
-        yield later["time"][:10], [(*key, *_apart(before.get(key), after.get(key))) for key in keys]
+        if keys := [key for key in before | after if before.get(key) != after.get(key)]:
+            yield later["time"], [(*key, *_apart(before.get(key), after.get(key))) for key in keys]
 
 
 def _values(entry: Json) -> dict[tuple[str, str], Any]:
@@ -52,8 +53,8 @@ def _values(entry: Json) -> dict[tuple[str, str], Any]:
 
 def _apart(before: Any, after: Any) -> tuple[str, str]:
     """Both values, with enough digits to tell them apart."""
-    shown = show(before), show(after)
-    for digits in range(5, 18):
-        if shown[0] == shown[1] and is_number(before) and is_number(after):
-            shown = number(before, digits), number(after, digits)
-    return shown
+    if is_number(before) and is_number(after):
+        digits = next((d for d in range(4, 17) if f"{before:.{d}g}" != f"{after:.{d}g}"), 17)
+        if digits > 4 and not (isinstance(before, int) and isinstance(after, int)):
+            return number(before, digits), number(after, digits)
+    return show(before), show(after)

@@ -4,11 +4,14 @@
 (() => {
   const page = document.documentElement;
   const root = document.currentScript.dataset.root;
-  const make = (tag, properties, ...children) => {
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+  // Strings among the children become text, never markup.
+  function make(tag, properties, ...children) {
     const element = Object.assign(document.createElement(tag), properties);
     element.append(...children);
     return element;
-  };
+  }
 
   function setTheme(chosen) {
     if (chosen) page.dataset.theme = chosen;
@@ -20,67 +23,117 @@
     }
   }
 
-  function hit(words, report, title, [heading, anchor, text]) {
-    const all = `${title} ${heading} ${text}`.toLowerCase();
-    if (!words.every((word) => all.includes(word))) return [];
-    const start = Math.max(0, text.toLowerCase().indexOf(words[0]) - 50);
-    return {
-      rank: words.filter((word) => (heading || title).toLowerCase().includes(word)).length,
-      href: `${root}${encodeURIComponent(report)}/index.html${anchor && "#" + anchor}`,
-      label: heading ? `${title} › ${heading}` : title,
-      excerpt: `${start ? "…" : ""}${text.slice(start, start + 160)}…`,
-    };
+  // A script, because a page opened from disk may not fetch JSON.
+  async function loadSections() {
+    const src = `${root}assets/search-index.js`;
+    await new Promise((onload) => document.head.append(make("script", { src, onload })));
+    const titles = window.searchIndex.map(([, title]) => title);
+    return window.searchIndex.flatMap(([report, title, sections]) => {
+      const isShared = titles.indexOf(title) !== titles.lastIndexOf(title);
+      const name = isShared ? `${title} (${report})` : title;
+      return sections.map(([heading, anchor, text]) => ({
+        href: `${root}${encodeURIComponent(report)}/index.html${anchor && "#" + anchor}`,
+        label: heading ? `${name} › ${heading}` : name,
+        heading: heading || name,
+        text,
+      }));
+    });
   }
 
-  function search(query) {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    if (!words.length) return [];
-    const links = window.searchIndex
-      .flatMap(([report, title, sections]) => sections.flatMap((s) => hit(words, report, title, s)))
-      .sort((a, b) => b.rank - a.rank)
+  function excerpt(text, anyWord) {
+    const start = text.lastIndexOf(" ", text.search(anyWord) - 40) + 1;
+    const [before, after] = [start ? "…" : "", start + 160 < text.length ? "…" : ""];
+    const pieces = text.slice(start, start + 160).split(anyWord);
+    return [before, ...pieces.map((piece, at) => (at % 2 ? make("mark", {}, piece) : piece)), after];
+  }
+
+  function search(sections, query) {
+    const words = query.match(/\S+/g)?.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    if (!words) return [];
+    const patterns = words.map((word) => new RegExp(word, "i"));
+    const anyWord = new RegExp(`(${words.join("|")})`, "i");
+    const found = (text) => patterns.filter((pattern) => pattern.test(text)).length;
+    const rank = ({ heading, text }) => 2 * found(heading) + found(text);
+    const links = sections
+      .filter((section) => rank(section) && found(`${section.label} ${section.text}`) === words.length)
+      .sort((a, b) => rank(b) - rank(a))
       .slice(0, 20)
-      .map(({ href, label, excerpt }) => make("a", { href }, make("b", {}, label), excerpt));
+      .map(({ href, label, text }) => make("a", { href }, make("b", {}, label), ...excerpt(text, anyWord)));
     return links.length ? links : [make("p", {}, "Nothing found.")];
   }
 
   function enableSearch(form) {
     const [input, hits] = [form.querySelector("input"), form.querySelector(".hits")];
-    let loaded;
-    input.addEventListener("input", async () => {
-      loaded ??= new Promise((onload) =>
-        document.head.append(make("script", { src: `${root}assets/search-index.js`, onload })),
-      );
-      await loaded;
-      hits.replaceChildren(...search(input.value));
-    });
-    form.addEventListener("submit", (event) => {
+    let sections;
+    const show = async () => hits.replaceChildren(...search(await (sections ??= loadSections()), input.value));
+    input.addEventListener("input", show);
+    input.addEventListener("click", show);
+    form.addEventListener("submit", async (event) => {
       event.preventDefault();
+      await show();
       hits.querySelector("a")?.click();
+    });
+    form.addEventListener("keydown", (event) => {
+      const stops = all("input, a", form);
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (step) {
+        event.preventDefault();
+        stops[stops.indexOf(event.target) + step]?.focus();
+      } else if (event.key === "Escape") {
+        input.focus();
+        hits.replaceChildren();
+      }
     });
     document.addEventListener("click", ({ target }) => target === input || hits.replaceChildren());
   }
 
-  function numberIn(text) {
+  // Numbers come first, then words, then gaps, whichever way a column is sorted.
+  function sortKey(cell) {
+    const text = cell?.textContent.trim() ?? "";
     const plain = text
-      .replace(/\s×\s10(.*)/, (_, power) => `e${power.normalize("NFKC")}`)
+      .replace(/\s×\s10(?=[⁻⁰¹²³⁴-⁹])/, "e")
+      .normalize("NFKC")
       .replaceAll("−", "-")
       .replace("∞", "Infinity")
-      .replace(/[,%$€£]/g, "");
-    return plain ? Number(plain) : NaN;
+      .replace(/[,$€£]/g, "");
+    const number = parseFloat(plain);
+    return { text, number, kind: text === "—" || !text ? 2 : Number(isNaN(number)) };
   }
 
-  function sortBy(head) {
-    const direction = head.ariaSort === "ascending" ? -1 : 1;
-    for (const other of head.parentElement.cells) other.ariaSort = null;
-    head.ariaSort = direction > 0 ? "ascending" : "descending";
-    const body = head.closest("table").tBodies[0];
-    const text = (row) => row.cells[head.cellIndex]?.textContent.trim() ?? "";
-    const isGap = (cell) => cell === "—" || !cell;
-    const compare = (a, b) =>
-      isGap(a) - isGap(b) ||
-      direction * (numberIn(a) - numberIn(b) || a.localeCompare(b, undefined, { numeric: true }));
-    body.append(...[...body.rows].sort((a, b) => compare(text(a), text(b))));
+  // Clicks on a head give ascending order, descending order, and the author's order again.
+  function enableSorting(table) {
+    const rows = all("tbody tr", table);
+    if (rows.length < 2) return;
+    const { compare } = new Intl.Collator(undefined, { numeric: true });
+    for (const head of all("thead th:not(:has(a))", table)) {
+      head.append(make("button", { type: "button" }, ...head.childNodes));
+      head.addEventListener("click", () => {
+        const sign = { ascending: -1, descending: 0 }[head.ariaSort] ?? 1;
+        for (const other of head.parentElement.cells) other.ariaSort = null;
+        const keys = rows.map((row) => ({ row, ...sortKey(row.cells[head.cellIndex]) }));
+        if (sign) {
+          head.ariaSort = sign > 0 ? "ascending" : "descending";
+          keys.sort((a, b) => a.kind - b.kind || sign * (a.number - b.number || compare(a.text, b.text)));
+        }
+        table.tBodies[0].append(...keys.map(({ row }) => row));
+      });
+    }
   }
+
+  function followReader(outline) {
+    const links = all("a", outline);
+    const isReached = (link) =>
+      document.getElementById(link.getAttribute("href").slice(1))?.getBoundingClientRect().top < 100;
+    addEventListener("scroll", () => {
+      const current = links.findLast(isReached);
+      for (const link of links) link.ariaCurrent = link === current ? "location" : null;
+    });
+  }
+
+  // Whatever scrolls must be within reach of the keyboard.
+  const scrollers = new ResizeObserver((entries) => {
+    for (const { target } of entries) if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+  });
 
   page.classList.add("scripted");
   setTheme();
@@ -88,10 +141,9 @@
     document.querySelector(".theme")?.addEventListener("click", () => {
       setTheme(getComputedStyle(page).colorScheme === "dark" ? "light" : "dark");
     });
-    document.querySelectorAll(".search").forEach(enableSearch);
-    for (const head of document.querySelectorAll("thead th:not(:has(a))")) {
-      head.append(make("button", { type: "button" }, ...head.childNodes));
-      head.addEventListener("click", () => sortBy(head));
-    }
+    all(".search").forEach(enableSearch);
+    all("table").forEach(enableSorting);
+    all(".outline").forEach(followReader);
+    document.fonts.ready.then(() => all("pre, .equation").forEach((box) => scrollers.observe(box)));
   });
 })();
