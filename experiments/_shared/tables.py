@@ -99,8 +99,7 @@ def from_frame(frame: pd.DataFrame, source: str, target: str, drop: Sequence[str
 def load_like(path: Path, train: Table) -> Table:
     """Every row of a test file, in the training table's columns and levels."""
     like, source = train.features, path.name
-    unused = [name for name, why in train.left_out.items() if why != "an id"]
-    frame = read_table(path, text=[*like.category_names, *unused])
+    frame = read_table(path, only=[*like.number_names, train.target, train.id_name])
     _within_limit(source, "rows", len(frame))
     frame = frame.rename(columns={find_column(n, frame.columns, source): n for n in like.names})
     features = _features(frame, source, like.number_names, like.category_names, like.levels)

@@ -61,7 +61,7 @@ def draw(rng: np.random.Generator) -> Data:
 def read(
     train: Path, test: Path | None, x: str | None, y: str | None, rng: np.random.Generator
 ) -> Data:
-    frame = read_table(train)
+    frame = read_table(train, only=[x, y] if x and y else None)
     x, y = _columns(frame, train.name, x, y)
     numbers = pd.DataFrame({name: as_numbers(frame[name], train.name) for name in (x, y)})
     if numbers[x].nunique() < 2:

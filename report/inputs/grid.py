@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,6 +16,7 @@ from report.inputs.numbers import is_number
 MAX_BYTES = 500_000_000
 LIMITS = {"rows": 1_000_000, "columns": 2_000, "cells": 40_000_000}
 SAMPLE = 200_000
+ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 SEPARATORS = "\t;|,"
 NO_SEPARATOR = "\x1f"
 
@@ -58,12 +60,14 @@ def read_grid(name: str, raw: bytes, sheet: str | None = None) -> Grid:
 
 
 def decode(name: str, raw: bytes) -> str:
-    # A fixed order, since detection by statistics takes a UTF-8 minus sign for Windows-1252.
-    for encoding in ["utf-16"] if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8", "cp1252"]:
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := raw.removeprefix(b"\xef\xbb\xbf").decode(encoding)):
-                return text.removesuffix("\x1a")
-    raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
+    from charset_normalizer import from_bytes
+
+    # The first that fits, not the library's best, which takes a UTF-8 minus sign for Windows-1252.
+    readings = from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf)
+    first = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
+    if first is None or "\0" in (text := str(first)):
+        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
+    return text.removeprefix("\ufeff").removesuffix("\x1a")
 
 
 def _records(text: str, separator: str, strict: bool = False) -> Iterator[Row]:

@@ -17,6 +17,7 @@ def read_table(
     path: str | os.PathLike[str],
     *,
     text: Iterable[str] = (),
+    only: Iterable[str] | None = None,
     sheet: str | None = None,
     decimal: Mark | None = None,
     day_first: bool | None = None,
@@ -25,6 +26,7 @@ def read_table(
 
     Args:
         text: Columns to keep as text, whatever they hold.
+        only: The columns to convert, if all others are to be kept as text.
         sheet: The sheet to read, where several hold tables.
         decimal: The decimal mark, where the file leaves it open.
         day_first: Whether 01/02/2024 is in February.
@@ -38,7 +40,7 @@ def read_table(
     del raw, grid  # a large file would otherwise be held three times over
 
     columns = [Column(path.name, *named, layout.row_numbers) for named in layout.columns.items()]
-    kept = {_folded(name) for name in ([text] if isinstance(text, str) else text)}
+    kept = _names(text) | (set() if only is None else _names(layout.columns) - _names(only))
     typed = [column for column in columns if _folded(column.name) not in kept]
     marks = {decimal} if decimal else _decimal_marks(typed, separator)
     values = {column.name: column.as_text() for column in columns if _folded(column.name) in kept}
@@ -47,6 +49,10 @@ def read_table(
     if all(layout.index) and not all(map(str.isdecimal, layout.index)):
         frame.index = pd.Index(layout.index)
     return frame
+
+
+def _names(names: Iterable[str]) -> set[str]:
+    return set(map(_folded, [names] if isinstance(names, str) else names))
 
 
 def _folded(name: str) -> str:

@@ -46,7 +46,7 @@ def number(value: Any, digits: int = 4) -> str:
     rounded = float(f"{mantissa}e{power}")
     is_plain = SMALLEST <= abs(rounded) < LARGEST or not value
     text = _fixed(rounded, max(0, digits - 1 - int(power))) if is_plain else _minus(mantissa)
-    if math.isclose(rounded, value, rel_tol=1e-14) and "." in text:
+    if _is_all_of(rounded, value) and "." in text:
         text = text.rstrip("0").rstrip(".")
     return text if is_plain else f"{text}\xa0×\xa010{str(int(power)).translate(SUPERSCRIPTS)}"
 
@@ -92,13 +92,19 @@ def column_style(name: str, values: Sequence[Any]) -> Callable[[Any], str]:
     # Four digits for the typical value, and two for the smallest.
     typical, least = (math.floor(math.log10(pick(sizes))) for pick in (statistics.median, min))
     wanted = min(max(3 - typical, 1 - least, 0), MOST_DECIMALS)
-    decimals = next((d for d in range(wanted) if all(round(s, d) == s for s in sizes)), wanted)
+    decimals = next(
+        (d for d in range(wanted) if all(_is_all_of(round(s, d), s) for s in sizes)), wanted
+    )
 
     def style(value: Any) -> str:
         fits = value is not None and (not value or SMALLEST / 10 <= abs(value) < LARGEST)
         return _fixed(value, decimals) if fits else number(value, 2)
 
     return style
+
+
+def _is_all_of(rounded: float, value: float) -> bool:
+    return math.isclose(rounded, value, rel_tol=1e-14)
 
 
 def _nested(item: object) -> str:

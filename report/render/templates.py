@@ -10,7 +10,6 @@ import jinja2
 from jinja2 import nodes
 
 from report.errors import InputError, LabpressError, nearest
-from report.inputs.grid import decode
 from report.project.files import BUNDLED, project_file
 
 sources: dict[str, str] = {}
@@ -67,7 +66,10 @@ class _Loader(jinja2.BaseLoader):
         file = bundled if name.startswith("bundled/") else project_file(label)
         if not file.is_file():
             raise jinja2.TemplateNotFound(name, f'templates/ has no file "{name}"')
-        source = sources[label] = decode(label, file.read_bytes()).replace("\r\n", "\n")
+        try:
+            source = sources[label] = file.read_text("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{label} is not UTF-8 text. Save it as UTF-8.") from None
         if (label, source) not in self._compiled:
             tree = environment.rewrite(environment.parse(source, name, label))
             self._compiled[label, source] = environment.compile(tree, name, label)
