@@ -111,12 +111,29 @@ def page(browser):
         yield context.new_page()
 
 
-def test_a_prose_edit_reloads_the_page_at_the_same_place(served, page):
+def test_prose_is_replaced_in_place_and_ends_as_a_fresh_page_would(served, page):
+    page.goto(f"http://127.0.0.1:{served.port}/sum/")
+    page.evaluate("scrollTo(0, 1500); window.isSamePage = true")
+    longer = f"{TEMPLATE}An *ending*.\n\nAnd $y$."
+    for text, is_done in [
+        (longer, "text.includes('An ending.')"),
+        (longer.replace("An *ending*.", ""), "!text.includes('An ending.')"),
+    ]:
+        write_files(served.root, {"templates/sum.md": text})
+        page.wait_for_function(f"(text => {is_done})(document.body.innerText)")
+    assert page.evaluate("[window.isSamePage, scrollY]") == [True, 1500]
+    patched = page.inner_html("body")
+    page.reload()
+    assert page.inner_html("body") == patched
+
+
+def test_a_new_table_or_style_reloads_the_page_at_the_same_place(served, page):
     page.goto(f"http://127.0.0.1:{served.port}/sum/")
     page.evaluate("scrollTo(0, 1500)")
-    write_files(served.root, {"templates/sum.md": f"{TEMPLATE}A new ending."})
-    page.get_by_text("A new ending.").wait_for()
-    page.wait_for_function("scrollY === 1500")
+    write_files(served.root, {"templates/sum.md": f"{TEMPLATE}| Rank |\n|--|\n| 2 |\n| 1 |\n"})
+    page.get_by_role("button", name="Rank").wait_for()
+    write_files(served.root, {"templates/static/theme.css": "body { cursor: help; }"})
+    page.wait_for_function("getComputedStyle(document.body).cursor === 'help' && scrollY === 1500")
 
 
 @pytest.mark.parametrize(

@@ -258,7 +258,7 @@ def test_tables_sort_by_value_with_gaps_last(visit):
     }
     written = table.inner_text()
     for at, (name, rising) in enumerate(columns.items(), 1):
-        falling = sorted(rising[::-1], key=lambda cell: cell == "—")
+        falling = [cell for cell in rising[::-1] if cell != "—"] + ["—"] * rising.count("—")
         for expected in (rising, falling):
             table.get_by_role("button", name=name).press("Enter")
             cells = table.locator(f"td:nth-child({at})").all_inner_texts()

@@ -15,7 +15,7 @@ from report.project.files import ENGINE
 _IGNORED = {*watchfiles.DefaultFilter.ignore_dirs, ".labpress"}
 _GATHER_MILLISECONDS = 5
 _SETTLE_SECONDS = 0.5
-_CLOCK_SLACK_SECONDS = 0.02  # files are stamped by a coarser clock than time.time
+_SLACK_SECONDS = 0.1  # the clock of files is coarse, and a log of the build is written late
 
 
 class Changes:
@@ -23,7 +23,7 @@ class Changes:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._inputs: set[Path] = set()
+        self._inputs = {root / "templates", root / "data"}
         self._echoes: set[Path] = set()
         self._watched: set[tuple[Path, bool]] = set()
         self._paths = queue.SimpleQueue[Path]()
@@ -56,7 +56,7 @@ class Changes:
         try:
             while True:
                 path = self._paths.get(timeout=_SETTLE_SECONDS if suspects else None)
-                during = started - _CLOCK_SLACK_SECONDS <= _changed_at(path) <= ended
+                during = started - _SLACK_SECONDS <= _changed_at(path) <= ended + _SLACK_SECONDS
                 if self._is_source(path) or not during:
                     break
                 if self._is_input(path) and path not in self._echoes:

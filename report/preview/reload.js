@@ -1,4 +1,8 @@
-// Added to each previewed page, after `news`: shows the last error, and reloads after a build.
+// Added to each previewed page, after `news`: shows the last error, and keeps the page up to date.
+document.currentScript.remove();
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+let source = parse(document.documentElement.outerHTML);
+
 if (news.error) {
   const box = document.createElement("pre");
   box.role = "alert";
@@ -9,6 +13,35 @@ if (news.error) {
   document.body.append(box);
 }
 
+// Loading a page full of formulas takes longer than building it, so prose is replaced in place.
+// `shown` was made from `old`. Returns false where a script may have a hand in what differs.
+const SCRIPTED = "script, form, button, nav, table";
+function patch(shown, old, fresh) {
+  if (old.matches?.(SCRIPTED) || !old.cloneNode().isEqualNode(fresh.cloneNode())) return false;
+  const lists = [shown, old, fresh].map((parent) => [...parent.childNodes]);
+  const [live, before, after] = lists;
+  if (live.length !== before.length) return false;
+  let next = null;
+  while (before[0]?.isEqualNode(after[0])) lists.forEach((list) => list.shift());
+  while (before.at(-1)?.isEqualNode(after.at(-1))) [next] = lists.map((list) => list.pop());
+  if (before.length === 1 && after.length === 1 && patch(live[0], before[0], after[0])) return true;
+
+  const isScripted = (node) => node.matches?.(SCRIPTED) || node.querySelector?.(SCRIPTED);
+  if ([...before, ...after].some(isScripted)) return false;
+  for (const node of live) node.remove();
+  for (const node of after) shown.insertBefore(document.importNode(node, true), next);
+  return true;
+}
+
+async function update(latest, signal) {
+  if (latest.reloads !== news.reloads) return false;
+  const fresh = parse(await (await fetch(location.href, { signal })).text());
+  fresh.body.lastChild.remove(); // this script
+  const isPatched = ["head", "body"].every((part) => patch(document[part], source[part], fresh[part]));
+  [source, news.version] = [fresh, latest.version];
+  return isPatched;
+}
+
 // Hidden tabs do not listen: a browser allows only six connections to one server.
 let listening;
 async function listen() {
@@ -16,8 +49,8 @@ async function listen() {
   const { signal } = (listening = new AbortController());
   while (!document.hidden && !signal.aborted) {
     try {
-      const reply = await fetch(`${news.source}?${news.version}`, { signal });
-      if ((await reply.text()) !== news.version) return location.reload();
+      const latest = await (await fetch(`${news.address}?${news.version}`, { signal })).json();
+      if (latest.version !== news.version && !(await update(latest, signal))) return location.reload();
     } catch {
       await new Promise((retry) => setTimeout(retry, 1000));
     }

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
@@ -24,6 +25,16 @@ _BLANK = (
 )
 
 
+@dataclass(frozen=True)
+class News:
+    """`version` changes with the site, and `reloads` when more than the pages' HTML does."""
+
+    version: str = ""
+    reloads: str = ""
+    error: str = ""
+    address: str = _NEWS
+
+
 class Server(ThreadingTCPServer):
     allow_reuse_address = os.name != "nt"  # where it would let two servers share a port
     daemon_threads = True
@@ -31,25 +42,29 @@ class Server(ThreadingTCPServer):
 
     def __init__(self, site: Path, port: int | None, pdf: Callable[[str], bytes | None]) -> None:
         self.site, self.pdf = site, pdf
-        self.news = {"version": "", "error": ""}
-        self.has_news = threading.Condition()
+        self.news = News()
+        self._has_news = threading.Condition()
         for candidate in (USUAL_PORT, 0) if port is None else (port,):
             with suppress(OSError, OverflowError):
                 super().__init__(("127.0.0.1", candidate), _Handler)
                 return
         raise InputError(f"Port {port} cannot be used. Choose another with --port.")
 
-    def announce(self, changed: bool, error: str) -> None:
-        """Have the open pages reload, unless they would look the same."""
-        with self.has_news:
-            if changed or error != self.news["error"] or not self.news["version"]:
-                self.news = {"version": os.urandom(8).hex(), "error": error}
-                self.has_news.notify_all()
+    def announce(self, changed: list[str], error: str) -> None:
+        """Tell the open pages how a build ended, unless they would look the same."""
+        version = os.urandom(8).hex()
+        only_text = all(name.endswith((".html", "/search-index.js")) for name in changed)
+        with self._has_news:
+            if not only_text or error != self.news.error or not self.news.version:
+                self.news = News(version, version, error)
+            elif changed:
+                self.news = replace(self.news, version=version)
+            self._has_news.notify_all()
 
-    def version_after(self, known: str, timeout: float | None = None) -> str:
-        with self.has_news:
-            self.has_news.wait_for(lambda: self.news["version"] != known, timeout)
-            return self.news["version"]
+    def news_after(self, version: str, timeout: float | None = None) -> News:
+        with self._has_news:
+            self._has_news.wait_for(lambda: self.news.version != version, timeout)
+            return self.news
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -64,18 +79,18 @@ class _Handler(SimpleHTTPRequestHandler):
         # Any other host name means that a foreign page has pointed its own at this machine.
         if self.headers.get("Host", "localhost").partition(":")[0] not in _HOSTS:
             return self.send_error(HTTPStatus.FORBIDDEN)
-        self.server.version_after("")  # there is nothing to show before the first build ends
+        news = self.server.news_after("")  # there is nothing to show before the first build ends
         if self.path.startswith(_NEWS):
-            version = self.server.version_after(self.path.partition("?")[2], timeout=25)
-            return self._send(HTTPStatus.OK, "text/plain", version.encode())
+            news = self.server.news_after(self.path.partition("?")[2], timeout=25)
+            return self._send(HTTPStatus.OK, "application/json", json.dumps(vars(news)).encode())
         name = self.translate_path(self.path)
         file = Path(name, "index.html") if name.endswith("/") else Path(name)
         if "\0" in name or file.name.startswith("."):
             return self.send_error(HTTPStatus.NOT_FOUND)
         if file.suffix == ".html":
-            return self._send_page(file, self.server.news)
+            return self._send_page(file, news)
         if file == self.server.site / file.stem / f"{file.stem}.pdf":
-            return self._send_pdf(file)
+            return self._send_pdf(file, news)
         del self.headers["If-Modified-Since"]  # two builds can share a second
         return super().send_head()
 
@@ -88,24 +103,23 @@ class _Handler(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
         pass
 
-    def _send_page(self, file: Path, news: dict[str, str]) -> io.BytesIO:
+    def _send_page(self, file: Path, news: News) -> io.BytesIO:
         status = HTTPStatus.OK
         try:
             page = file.read_bytes()
         except OSError:
-            page = f"{_BLANK}{'' if news['error'] else 'There is no such page.'}".encode()
-            status = HTTPStatus.OK if news["error"] else HTTPStatus.NOT_FOUND
-        state = json.dumps(news | {"source": _NEWS}).replace("<", "\\u003c")
+            page = f"{_BLANK}{'' if news.error else 'There is no such page.'}".encode()
+            status = HTTPStatus.OK if news.error else HTTPStatus.NOT_FOUND
+        state = json.dumps(vars(news)).replace("<", "\\u003c")
         script = f"<script>{{const news = {state};\n{_SCRIPT}}}</script>"
         return self._send(status, "text/html; charset=utf-8", page + script.encode())
 
-    def _send_pdf(self, file: Path) -> io.BytesIO:
-        news = self.server.news
+    def _send_pdf(self, file: Path, news: News) -> io.BytesIO:
         try:
             if pdf := self.server.pdf(file.stem):
                 return self._send(HTTPStatus.OK, "application/pdf", pdf)
         except (LabpressError, OSError) as error:
-            news = news | {"error": str(error)}
+            news = replace(news, error=str(error))
         return self._send_page(file, news)
 
     def _send(self, status: HTTPStatus, kind: str, content: bytes) -> io.BytesIO:

@@ -50,8 +50,8 @@ class Preview:
                 server.announce(changed, error)
                 self._changes.wait(started, ended)
 
-    def _build(self) -> tuple[bool, str]:
-        """Whether the site changed, and the error if there was one."""
+    def _build(self) -> tuple[list[str], str]:
+        """The files that changed, and the error if there was one."""
         try:
             with self._project() as project:
                 # A build that fails does not tell what it read.
@@ -59,8 +59,9 @@ class Preview:
                 changed = pipeline.build(project, self._options, self._workers, self._listener)
         except Exception as error:  # whatever it is, the next edit may mend it
             self._say(f"labpress: {error}")
-            return False, str(error)
-        return bool(changed), ""
+            return [], str(error)
+        self._say("The preview is up to date.")
+        return changed, ""
 
     def _pdf(self, name: str) -> bytes | None:
         """PDFs are slow, so each waits until someone follows its link."""
@@ -83,7 +84,7 @@ class Preview:
                 pdf = stages.pdf(key, stages.page(key, results), stages.assets())
             else:
                 return None
-            self._listener.finished(name)
+            self._say(f"Made {name}.pdf.")
             return (pdf.folder / f"{name}.pdf").read_bytes()
 
     @contextmanager

@@ -55,6 +55,6 @@ def _apart(before: Any, after: Any) -> tuple[str, str]:
     """Both values, with enough digits to tell them apart."""
     if is_number(before) and is_number(after):
         digits = next((d for d in range(4, 17) if f"{before:.{d}g}" != f"{after:.{d}g}"), 17)
-        if digits > 4 and not (isinstance(before, int) and isinstance(after, int)):
+        if digits > 4 and (abs(after - before) < 1 or show(before) == show(after)):
             return number(before, digits), number(after, digits)
     return show(before), show(after)

@@ -42,9 +42,8 @@
 
   function excerpt(text, anyWord) {
     const start = text.lastIndexOf(" ", text.search(anyWord) - 40) + 1;
-    const [before, after] = [start ? "…" : "", start + 160 < text.length ? "…" : ""];
-    const pieces = text.slice(start, start + 160).split(anyWord);
-    return [before, ...pieces.map((piece, at) => (at % 2 ? make("mark", {}, piece) : piece)), after];
+    const passage = (start ? "…" : "") + text.slice(start).replace(/^(.{150}\S{0,30}).+/u, "$1…");
+    return passage.split(anyWord).map((piece, at) => (at % 2 ? make("mark", {}, piece) : piece));
   }
 
   function search(sections, query) {
