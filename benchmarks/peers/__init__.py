@@ -1,0 +1,1 @@
+"""The same reports built by labpress, by Quarto and by nbconvert."""
