@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from jinja2 import nodes
+from jinja2 import nodes, pass_context
 from jinja2.ext import Extension
 from jinja2.lexer import Lexer
 from jinja2.parser import Parser
@@ -69,9 +69,14 @@ class Solution(Extension):
         return Markup(f'\n<div class="solution">\n\n{answer}\n</div>\n\n') if is_block else answer
 
 
+@pass_context  # without it, Jinja would turn constants to text before this saw them
+def _finalize(_context: object, value: object) -> Markup:
+    return literal(value)
+
+
 class Prose(Environment):
     def __init__(self) -> None:
-        super().__init__(extensions=[Solution], finalize=literal)
+        super().__init__(extensions=[Solution], finalize=_finalize)
         self.filters |= {
             "literal": literal,
             "number": numbers.number,

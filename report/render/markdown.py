@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.common.normalize_url import normalizeLink
@@ -57,6 +58,13 @@ def _display(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
     return Markup('<div class="equation">{}{}</div>\n').format(image, number)
 
 
+def _image(renderer: Any, tokens: Sequence[Token], at: int, *context: Any) -> str:
+    image = tokens[at]
+    name = unquote(str(image.attrs["src"]))[-100:].rpartition("/")[2]
+    image.children = image.children or [Token("text", "", 0, content=name)]
+    return str(renderer.image(tokens, at, *context))
+
+
 # Without indented code blocks, Jinja's loops and conditions can be indented freely.
 _MARKDOWN = (
     _Markdown("commonmark", {"typographer": True, "xhtmlOut": False})
@@ -70,6 +78,7 @@ _RULES: dict[str, Any] = {
     "math_inline_double": _display,
     "math_block": _display,
     "math_block_label": _display,
+    "image": _image,
     "fence": lambda _, tokens, at, *__: highlight(
         as_text(tokens[at].content), tokens[at].info.strip().partition(" ")[0] or "text"
     ),

@@ -53,10 +53,14 @@ def pdf(folder: Path, name: str, page: Path, assets: Path) -> None:
     source = (page / "private/print.html").read_text("utf-8")
     # With no base address, links to the report's files stay relative to the PDF.
     source = re.sub(r'(<img [^>]*?\bsrc=")(?!data:)', rf"\1{_BASE}report/", source)
+    # PDF/UA wants a list item's content in an LBody, which is how WeasyPrint tags a dd there.
+    source = re.sub(r"<li\b[^>]*>", r"\g<0><dd>", source)
     source = source.replace('href="../assets/', f'href="{_BASE}assets/')
     logging.getLogger("weasyprint").addHandler(complaints := _Complaints())
     options = {"pdf_variant": "pdf/ua-1"}
     document = weasyprint.HTML(string=source, url_fetcher=OwnFiles()).render(**options)
+    for sheet in document.pages:  # each element inside a link repeats it, and is not tagged as one
+        sheet.links = [link for link in sheet.links if link[-1].element_tag == "a"]
     document.write_pdf(folder / f"{name}.pdf", **options)
     complaints.report()
     borrowed = {font.family for font in document.fonts.values()}

@@ -100,7 +100,9 @@ class Runner:
             return f"it {record.doubt}, so its inputs cannot be tracked"
         for kind, name, then in record.reads:
             if self._now(read := Read(kind, name)) != then:
-                return explain(read, short_name(Path(name), self.workers.root))
+                is_cached = Path(name).is_relative_to(self.cache.folder)
+                shown = Path(name).name if is_cached else short_name(Path(name), self.workers.root)
+                return explain(read, shown)
         return "" if self.cache.is_whole(step.slot, record) else "its cached files are damaged"
 
     def _now(self, read: Read) -> str:
