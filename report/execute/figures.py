@@ -18,6 +18,7 @@ from matplotlib.lines import Line2D
 from matplotlib.mathtext import MathTextParser
 
 from report.execute.loading import users_code
+from report.execute.svg import tidy
 from report.fonts import font_files
 from report.project.files import BUNDLED
 from report.results import Json
@@ -26,7 +27,6 @@ from report.steps.workers import FORKS, JOBS_VARIABLE
 
 MAX_MARKS, MAX_VERTICES = 100, 5_000
 STYLE = "templates/static/figures.mplstyle"
-_FONT_FAMILY = re.compile(r"font-family: '(?:Fira Sans|DejaVu Sans)'[^;\"]*")
 _MONEY = re.compile(r"[^$]*\$(?:[^$]*\s\$|[^$]*\$\d|\s)")
 _looks_like_maths = cbook.is_math_text
 
@@ -105,10 +105,7 @@ def _svg(figure: Figure) -> str:
         figure.savefig(
             text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"])
         )
-    svg = text.getvalue()
-    svg = re.sub(r"[\0-\x08\x0b\x0c\x0e-\x1f]", " ", svg[svg.index("<svg") :])
-    # A browser keeps the page's fonts from an image, and Arial is the closest in width.
-    return _FONT_FAMILY.sub("font-family: 'Labpress Sans','Labpress Symbols',Arial,sans-serif", svg)
+    return tidy(text.getvalue())
 
 
 def _is_dense(artist: Artist) -> bool:

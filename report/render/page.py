@@ -123,7 +123,7 @@ def _summary(page: Page, document: Document, title: Markup, body: str) -> Json:
     figure = next((exhibit.details for exhibit in document.shown if exhibit.kind == "figure"), None)
     pieces = re.split(r"<h[2-6] data-section .*?</h[2-6]>", body, flags=re.DOTALL)
     places = [("", ""), *((spoken(h.html), h.anchor) for h in document.headings)]
-    texts = [Markup(re.sub(r"</t[dh]>", " ", piece)).striptags() for piece in pieces]
+    texts = [spoken(re.sub(r"</t[dh]>", " ", piece)) for piece in pieces]
     return {
         "name": page.name,
         "title": title,

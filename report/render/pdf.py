@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from report.errors import InputError, PangoMissingError
+from report.render import shortcuts
 
 # The report and the assets appear under this made-up folder, and nothing else can be reached.
 _BASE = "file:///labpress/"
@@ -27,12 +28,12 @@ _INSTALL_PANGO = {
 
 
 def prepare(**_: object) -> None:
-    import weasyprint  # noqa: F401
+    shortcuts.weasyprint()
 
 
 def pdf(folder: Path, name: str, page: Path, assets: Path) -> None:
     try:
-        import weasyprint
+        weasyprint = shortcuts.weasyprint()
     except OSError:
         raise PangoMissingError(
             f"PDFs need the Pango library, so only the pages were built. {_how_to_install()}"
