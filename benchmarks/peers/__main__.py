@@ -92,6 +92,7 @@ def compare(quarto: Quarto, original: Path, runs: int) -> None:
     print(" " * 12 + "".join(f"{tool.name:>11}" for tool in sources))
     for case, row in (medians | {"preview": previews}).items():
         print(f"{case:12}" + "".join(f"{seconds:11.2f}" for seconds in row))
+    print("After an edit, a peer builds only the affected document. With no change, it builds all.")
     print(f"labpress's largest process: {memory:.0f} MiB")
     print(f"preview {previews[1] / previews[0]:.1f}x")
     print(", ".join(f"{case} {min(peers) / ours:.1f}x" for case, (ours, *peers) in medians.items()))

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import warnings
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -40,7 +41,8 @@ class Study:
     def __init__(self, name: str, experiment: str, params: Json) -> None:
         self._folder, self._experiment, self._sorted = Path(f"{name}-out"), experiment, Sorter()
         figures.apply_style()
-        returned = import_module(f"experiments.{experiment}").run(**params)
+        with warnings.catch_warnings(action="ignore"):  # or a notebook would print them
+            returned = import_module(f"experiments.{experiment}").run(**params)
         self.values = self._sorted.sort(returned)
         self.rows = cache(self._rows)
         self._folder.mkdir(exist_ok=True)
