@@ -24,8 +24,10 @@ $(BIN)/python:
 
 .venv/.has-labpress: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e .
+	$(BIN)/python -m compileall -q report
 	touch $@
 
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[$*]'
+	$(BIN)/python -m compileall -q report
 	touch $@

@@ -84,7 +84,7 @@ def verify(project: Project, out: Path, workers: Workers, listener: Listener) ->
         raise InputError(f"There is no site in {out}. Build it first, or name it with --out.")
     with tempfile.TemporaryDirectory() as folder:
         stages = Stages(
-            project, Runner(Cache(Path(folder).resolve()), workers, listener, [EXECUTE])
+            project, Runner(Cache(Path(folder).resolve(), "verify"), workers, listener, [EXECUTE])
         )
         downloads = stages.download(stages.check_parameters())
         fresh = stages.runner.each(lambda r: stages.results(r, downloads[r.name]), project.reports)
@@ -97,9 +97,8 @@ def verify(project: Project, out: Path, workers: Workers, listener: Listener) ->
 def open_stages(
     project: Project, options: Options, workers: Workers, listener: Listener
 ) -> Iterator[Stages]:
-    folder = project.root / ".labpress"
-    with exclusive(folder / options.cache, options.out.resolve(), on_wait=listener.waiting):
-        cache = Cache(folder).part(options.cache)
+    cache = Cache(project.root / ".labpress", options.cache)
+    with exclusive(cache.folder, options.out.resolve(), listener.waiting):
         cache.prune("desks")
         modules = [EXECUTE, RENDER, PDF] if options.edition.makes_pdfs else [EXECUTE, RENDER]
         workers.accepts_jobs = True

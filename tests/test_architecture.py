@@ -8,7 +8,7 @@ from conftest import REPOSITORY
 
 # Each part may import only from the rows above its own.
 LAYERS = [
-    {"errors", "fonts", "results"},
+    {"deferral", "errors", "fonts", "results"},
     {"inputs"},
     {"project"},
     {"steps"},

@@ -127,14 +127,23 @@ def test_cold_builds_give_the_same_bytes_anywhere(site, tmp_path):
     assert not any(str(tmp_path).encode() in content for content in other.files().values())
 
 
+def test_nothing_is_redone_in_another_environment(site):
+    assert site.call("build", env={"UNRELATED": "1"}).stdout == "Up to date: site/index.html\n"
+
+
 def test_a_missing_glyph_is_reported(project):
-    project.write({"experiments/a.py": "def run(): return {}", "templates/a.md": "Linear B: \U00010000"})
+    project.write(
+        {"experiments/a.py": "def run(): return {}", "templates/a.md": "Linear B: \U00010000"}
+    )
     assert "glyph" in project.call("build").stderr
 
 
 def test_without_pango_the_pages_are_built_and_the_remedy_is_given(project):
     project.write(
-        {"experiments/a.py": "def run(): return {}", "absent/weasyprint.py": "raise OSError('pango')"}
+        {
+            "experiments/a.py": "def run(): return {}",
+            "absent/weasyprint.py": "raise OSError('pango')",
+        }
     )
     done = project.call("build", status=1, env={"PYTHONPATH": str(project.root / "absent")})
     assert "PDFs need the Pango library" in done.stderr

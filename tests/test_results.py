@@ -65,7 +65,7 @@ def test_text_is_no_formula_in_a_csv_and_no_markup_in_a_page_or_figure(everythin
     with (published.folder / "tables/risky.csv").open(newline="") as file:
         rows = list(csv.reader(file))
     assert rows[:3] == [["'=h", "a*b*"], ["'=1+1", "0.30000000000000004"], ["'@x", "-1.0"]]
-    assert "=h a*b* =1+1 0.300 @x −1.000 <b> 2.000 —" in published.text
+    assert "=h a*b* =1+1 0.3 @x −1.0 <b> 2.0 —" in published.text
     svg = (published.folder / "figures/figure.svg").read_text()
     assert ">cost $a_$<" in svg
     assert ">$5 and $10<" in svg

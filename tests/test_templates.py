@@ -3,11 +3,14 @@
 import random
 import re
 import string
+from contextlib import suppress
 
 import pytest
 from conftest import Project
+from jinja2 import TemplateError
 
-from report.render import markdown
+from report import InputError
+from report.render import markdown, templates
 from report.render.dialect import Prose
 from report.render.numbers import column_style, number, show
 
@@ -37,7 +40,6 @@ TEMPLATE = r"""
     {% if params.n %}Yes{% endif %}
 
     Braces $\frac{{a}}{b} + x^{{2}} + {{ results.mse }}$ and `{{ results.name }}`.
-
     $$
     y = x^2
     $$ (square)
@@ -96,6 +98,7 @@ def test_markup_is_the_authors_alone(written):
         ("{{ ref('fit') }}", "leads nowhere"),
         ("[up](#nowhere)", "leads nowhere"),
         (r"So $\alpah + {{ results.mse }}$.", "Bad formula"),
+        ("$$\nx + 1\n\nMore.", "not closed"),
         ("![x](gone.png)", "has no file"),
         ("![x](report.toml)", "is damaged"),
         ("{% if %}", "Expected an expression"),
@@ -138,6 +141,19 @@ def test_rounding_keeps_its_promised_digits_and_columns_share_their_decimals():
             assert read == pytest.approx(value, rel=5e-4)
         shown = [cell for cell in map(column_style("x", column), column) if "×" not in cell]
         assert len({len(cell.partition(".")[2]) for cell in shown}) == 1
+
+
+def test_any_mix_of_delimiters_is_rendered_or_refused_by_name():
+    choose, prose = random.Random(0), Prose()
+    pieces = ["$", "$$", "$$ (a)", "{", "}", "{{ 1 }}", "\\", "x", "5", " ", "\n", "`", "> ", "^"]
+    templates.sources["templates/fuzz.md"] = ""
+    rendered = 0
+    for _ in range(1000):
+        with suppress(InputError, TemplateError):
+            source = prose.from_string("".join(choose.choices(pieces, k=8))).render()
+            assert not re.search("[\U000f0000-\U000f1000]", markdown.parse(source).html)
+            rendered += 1
+    assert rendered > 500
 
 
 def test_any_value_reaches_the_page_as_it_is():

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from report.deferral import deferring
 from report.errors import BuildError, InputError, LabpressError
 from report.execute import experiments
 from report.project.files import experiment_sources, short_name
@@ -31,7 +32,9 @@ def preload(experiment: str) -> None:
     if "matplotlib" in text:
         names |= {"report.execute.figures"}
     for name in sorted(names):
-        with suppress(Exception):
+        # Half of scikit-learn's import time goes on a module that few of its models use.
+        unused = ["scipy.stats"] if name.startswith("sklearn") else []
+        with suppress(Exception), deferring(*unused):
             import_module(name)
 
 

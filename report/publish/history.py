@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -45,7 +46,7 @@ def open_history(
         return History(None, [], [])
     stored = read_entries(file, warn) if file.exists() else []
     reports = {name: Results.load(folder).findings for name, folder in results.items()}
-    if stored and stored[-1]["reports"] == reports:
+    if stored and _is_same(stored[-1]["reports"], reports):
         return History(file, stored, [])
     now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     return History(file, stored, [{"format": FORMAT, "time": now, "reports": reports}])
@@ -69,6 +70,17 @@ def read_entries(file: Path, warn: Callable[[str], None]) -> list[Json]:
     if damaged:
         warn(f"{file.name}: skipped damaged lines ({', '.join(map(str, damaged[:10]))}).")
     return entries
+
+
+def _is_same(old: object, new: object) -> bool:
+    """Machines differ in the last digits of a result, and that is no change."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old.keys() == new.keys() and all(_is_same(old[key], new[key]) for key in old)
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_is_same, old, new))
+    if isinstance(old, float) and isinstance(new, float):
+        return math.isclose(old, new, rel_tol=1e-12)
+    return old == new
 
 
 def _parsed(line: bytes) -> Json | None:

@@ -11,12 +11,12 @@ from report.steps.fingerprints import digest
 
 
 @contextmanager
-def exclusive(*folders: Path, on_wait: Callable[[], None]) -> Iterator[None]:
-    # The locks are kept elsewhere, so that deleting a folder cannot release them.
+def exclusive(cache: Path, out: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    # Two projects may share an output folder, in which a lock would be published.
+    for_out = Path(tempfile.gettempdir(), f"labpress-{digest(str(out))[:24]}.lock")
     with ExitStack() as held:
-        for folder in folders:
-            name = f"labpress-{digest(str(folder))[:24]}.lock"
-            lock = FileLock(Path(tempfile.gettempdir(), name), mode=0o666)
+        for file in (cache / "lock", for_out):
+            lock = FileLock(file)
             try:
                 held.enter_context(lock.acquire(blocking=False))
             except Timeout:

@@ -62,11 +62,7 @@ class Solution(Extension):
         return nodes.CallBlock(self.call_method("_render"), [], [], body).set_lineno(line)
 
     def _render(self, caller: Callable[[], str]) -> str:
-        if names["handout"]:
-            return ""
-        answer = caller()
-        is_block = answer.endswith("\n")
-        return Markup(f'\n<div class="solution">\n\n{answer}\n</div>\n\n') if is_block else answer
+        return "" if names["handout"] else caller()
 
 
 @pass_context  # without it, Jinja would turn constants to text before this saw them

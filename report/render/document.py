@@ -108,7 +108,5 @@ def _columns(table: Exhibit) -> list[tables.Column]:
 
 def split_lead(body: str) -> tuple[Markup, Markup]:
     """The opening paragraph, which gives the finding, and the rest."""
-    lead = re.match(r'\s*(<div class="solution">\s*)?<p>(.*?)</p>\s*(?(1)</div>)', body, re.DOTALL)
-    if not lead or "<p>" in lead[2]:
-        return Markup(), Markup(body)
-    return Markup(lead[2]), Markup(body[lead.end() :])
+    lead = re.match(r"\s*<p>(.*?)</p>", body, re.DOTALL)
+    return (Markup(lead[1]), Markup(body[lead.end() :])) if lead else (Markup(), Markup(body))

@@ -10,12 +10,11 @@ from markdown_it import MarkdownIt
 from markdown_it.common.normalize_url import normalizeLink
 from markdown_it.token import Token
 from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from report.render import maths
 from report.render.listings import highlight
 from report.render.literal import as_html, as_text
-from report.render.maths import formula
 from report.render.tables import Column
 
 _NUMBERS_ITSELF = re.compile(r"(?i)(task|question|problem|exercise|part) +(\d|\w\b)|\d+[.)]? ")
@@ -49,20 +48,16 @@ class _Markdown(MarkdownIt):
         return normalizeLink(as_text(url))
 
 
-def _display(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
-    token = tokens[at]
-    image = formula(token.content, display=True)
-    if token.type == "math_inline_double":
-        return Markup('<span class="equation">{}</span>').format(image)
-    number = Markup('<labpress-equation name="{}">').format(token.info) if token.info else ""
-    return Markup('<div class="equation">{}{}</div>\n').format(image, number)
-
-
 def _image(renderer: Any, tokens: Sequence[Token], at: int, *context: Any) -> str:
     image = tokens[at]
     name = unquote(str(image.attrs["src"]))[-100:].rpartition("/")[2]
     image.children = image.children or [Token("text", "", 0, content=name)]
     return str(renderer.image(tokens, at, *context))
+
+
+def _fence(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
+    language = tokens[at].info.strip().partition(" ")[0] or "text"
+    return str(highlight(as_text(tokens[at].content), language))
 
 
 # Without indented code blocks, Jinja's loops and conditions can be indented freely.
@@ -71,20 +66,10 @@ _MARKDOWN = (
     .enable(["table", "strikethrough", "smartquotes"])
     .disable("code")
     .use(footnote_plugin, inline=False)
-    .use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    .use(maths.plugin)
 )
-_RULES: dict[str, Any] = {
-    "math_inline": lambda _, tokens, at, *__: formula(tokens[at].content, display=False),
-    "math_inline_double": _display,
-    "math_block": _display,
-    "math_block_label": _display,
-    "image": _image,
-    "fence": lambda _, tokens, at, *__: highlight(
-        as_text(tokens[at].content), tokens[at].info.strip().partition(" ")[0] or "text"
-    ),
-}
-for _name, _rule in _RULES.items():
-    _MARKDOWN.add_render_rule(_name, lambda *arguments, rule=_rule: str(rule(*arguments)))
+_MARKDOWN.add_render_rule("image", _image)
+_MARKDOWN.add_render_rule("fence", _fence)
 
 
 def inline(markdown: str) -> Markup:

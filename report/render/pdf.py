@@ -5,6 +5,7 @@ import mimetypes
 import platform
 import re
 import sys
+import tempfile
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from urllib.parse import unquote
 
 from report.errors import InputError, PangoMissingError
 from report.render import shortcuts
+from report.steps.fingerprints import digest
 
 # The report and the assets appear under this made-up folder, and nothing else can be reached.
 _BASE = "file:///labpress/"
@@ -49,14 +51,26 @@ def pdf(folder: Path, name: str, page: Path, assets: Path) -> None:
                 raise ValueError("it is not one of the report's own files")
             file = (page if group == "report" else assets) / path.lstrip("/")
             kind = mimetypes.types_map.get(file.suffix.lower(), "application/octet-stream")
-            return URLFetcherResponse(url, file.read_bytes(), {"Content-Type": kind})
+            content = formulas[path] if path in formulas else file.read_bytes()
+            if path.startswith(("formulas/", "figures/")):
+                content = shortcuts.without_uses(content.decode()).encode()
+            return URLFetcherResponse(url, content, {"Content-Type": kind})
 
     source = (page / "private/print.html").read_text("utf-8")
+    formulas: dict[str, bytes] = {}
+
+    def set_aside(formula: re.Match[str]) -> str:
+        path = f"formulas/{digest(formula[1])[:16]}.svg"
+        formulas[path] = unquote(formula[1]).encode()
+        return f'src="{path}"'
+
+    source = re.sub(r'(?<=em" )src="data:image/svg\+xml,([^"]*)"', set_aside, source)
     # With no base address, links to the report's files stay relative to the PDF.
     source = re.sub(r'(<img [^>]*?\bsrc=")(?!data:)', rf"\1{_BASE}report/", source)
     # PDF/UA wants a list item's content in an LBody, which is how WeasyPrint tags a dd there.
     source = re.sub(r"<li\b[^>]*>", r"\g<0><dd>", source)
     source = source.replace('href="../assets/', f'href="{_BASE}assets/')
+    tempfile.tempdir = str(folder.parent)  # WeasyPrint copies the fonts, and would leave them
     logging.getLogger("weasyprint").addHandler(complaints := _Complaints())
     options = {"pdf_variant": "pdf/ua-1"}
     document = weasyprint.HTML(string=source, url_fetcher=OwnFiles()).render(**options)

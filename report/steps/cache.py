@@ -23,19 +23,17 @@ class Record:
 
 
 class Cache:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.make(folder)
-        if not (ignore := folder / ".gitignore").is_file() or ignore.read_bytes() != b"*\n":
+    def __init__(self, top: Path, name: str) -> None:
+        self._top = top
+        self.folder = self.make(top / name)
+        if not (ignore := top / ".gitignore").is_file() or ignore.read_bytes() != b"*\n":
             remove(ignore)
             ignore.write_bytes(b"*\n")
 
-    def part(self, name: str) -> "Cache":
-        return Cache(self.folder / name)
-
     def make(self, folder: Path) -> Path:
+        """A folder in the cache, in place of any file that has taken its name."""
         if not folder.is_dir():
-            if folder != self.folder:
+            if folder != self._top:
                 self.make(folder.parent)
             with suppress(OSError):
                 folder.unlink()
@@ -66,7 +64,7 @@ class Cache:
     def keep(self, slot: str, desk: Path, record: Record) -> None:
         text = json.dumps(vars(record))
         (desk / "record").write_text(f"{digest(text)} {text}", "ascii")
-        for name in ("job", "outcome"):
+        for name in set(os.listdir(desk)) - {"files", "log", "record"}:
             remove(desk / name)
         target = self.folder / slot
         self.make(target.parent)

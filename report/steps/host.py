@@ -1,5 +1,6 @@
 """A worker process that imports libraries once, and forks a fresh copy of itself for each job."""
 
+import atexit
 import gc
 import os
 import pickle
@@ -71,6 +72,7 @@ def _work(job: Job, desk: Path) -> NoReturn:
     gc.enable()
     try:
         perform(job, desk)
+        atexit._run_exitfuncs()  # a full shutdown would take longer than many jobs
         os._exit(0)
     except BaseException:
         traceback.print_exc()

@@ -27,6 +27,8 @@ _SURVEYORS = (
     "tempfile",
     "threadpoolctl",
 )
+# It reads every variable, but they matter only to a step that uses the network.
+_PROXY_FINDER = "urllib.request"
 
 
 def watch() -> None:
@@ -41,7 +43,7 @@ def watch() -> None:
 
         before(_posixsubprocess, "fork_exec", lambda *_: _on_unknowable("os.fork"))
     before(type(os.environ), "__getitem__", _on_variable)
-    before(type(os.environ), "__iter__", lambda _: ledger.note("environment"))
+    before(type(os.environ), "__iter__", _on_environment)
 
 
 def before(owner: object, name: str, observe: Callable[..., None]) -> None:
@@ -117,7 +119,13 @@ def _on_stat(value: object, *_: object) -> None:
 
 def _on_variable(_environ: object, name: str | bytes) -> None:
     name = os.fsdecode(name)
-    ledger.note("variable", name.upper() if sys.platform == "win32" else name)
+    if not _called_by(_PROXY_FINDER):
+        ledger.note("variable", name.upper() if sys.platform == "win32" else name)
+
+
+def _on_environment(_environ: object) -> None:
+    if not _called_by(_PROXY_FINDER):
+        ledger.note("environment")
 
 
 def _on_unknowable(event: str, *args: object) -> None:

@@ -15,6 +15,14 @@ from report.project.files import ENGINE
 # Elsewhere a fork is missing, or unsafe once system libraries are loaded.
 FORKS = sys.platform == "linux"
 JOBS_VARIABLE = "LABPRESS_JOBS"
+_UNLESS_SET = {
+    # Threads in BLAS change the last digits of results, and would compete with other jobs.
+    "OMP_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    # Or glibc hands each temporary array back to the system, and has to fault it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
 _START = (
     "import sys; sys.path.append(sys.argv.pop(1)); import report; sys.path.pop();"
     "from report.steps.host import serve; serve(sys.argv[1], sys.argv[2] == 'True')"
@@ -76,9 +84,8 @@ class Workers:
         self.root = root
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self.jobs = jobs or cores + 1  # one more, so that no core waits for the last report
-        # Threads in BLAS change the last digits of results, and would compete with other jobs.
         self.environment = (
-            {"OMP_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+            _UNLESS_SET
             | os.environ
             | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC0", "MPLBACKEND": "agg"}
             | {"SOURCE_DATE_EPOCH": "315532800", JOBS_VARIABLE: str(min(self.jobs, cores))}
