@@ -93,6 +93,27 @@ def test_anything_else_is_an_error_that_names_its_key(project, returned, message
     assert message in project.write({"experiments/a.py": f"run = lambda: {returned}"}).refused()
 
 
+def test_an_experiments_own_matplotlib_settings_win_over_the_style(project):
+    source = """
+        def run():
+            import matplotlib as mpl
+            mpl.rcParams["lines.linewidth"] = 7
+            import matplotlib.pyplot
+            return {"width": mpl.rcParams["lines.linewidth"], "size": mpl.rcParams["font.size"]}
+        """
+    project.write({"experiments/a.py": source, "templates/static/figures.mplstyle": "font.size: 5"})
+    project.build()
+    assert project.report("a").values == {"width": 7, "size": 5}
+
+
+def test_reports_share_no_random_state_and_may_raise_their_own_input_errors(project):
+    source = "import numpy.random\ndef run(): return {'draw': numpy.random.random()}"
+    project.write({"experiments/a.py": source, "experiments/b.py": source}).build()
+    assert project.report("a").values != project.report("b").values
+    own = "import report\nclass Own(report.InputError): ...\ndef run(): raise Own('Too few.')"
+    assert project.write({"experiments/a.py": own}).refused() == "labpress: a: Too few.\n"
+
+
 def test_the_api_runs_one_report_and_raises_on_bad_input(project, monkeypatch):
     source = "import pandas\ndef run(n: int): return {'n': n, 't': pandas.Series(['=a'], name='s')}"
     monkeypatch.chdir(project.write({"experiments/a.py": source}).root)

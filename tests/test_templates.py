@@ -126,6 +126,7 @@ def test_a_mistake_names_the_template_and_line_and_leaves_the_site(written, line
         (9.9996, "10.00"),
         (1.5e-9, "1.5\xa0×\xa010⁻⁹"),
         (-0.0, "0"),
+        ({"a": list(range(12))}, "a: (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, and 2 more)"),
     ],
 )
 def test_numbers_are_rounded_for_reading(value, text):

@@ -6,9 +6,11 @@ import re
 import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
+from report import __version__
 from report.errors import InputError, nearest
 from report.execute import conversion, native
 from report.execute.loading import load, preload, users_code
@@ -64,9 +66,10 @@ def check(folder: Path, experiment: str, params: dict[str, dict[str, Any]]) -> N
 
 
 def run(folder: Path, experiment: str, params: dict[str, Any], downloads: dict[str, Path]) -> None:
+    if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
+        sys.modules["numpy.random"].seed()
     native.watch_native_readers()
-    for module in ("matplotlib.figure", "matplotlib.pyplot"):
-        imports.when_imported(module, lambda _: _figures().apply_style())
+    imports.when_imported("matplotlib", lambda _: _figures().apply_style())
     function = load(experiment)
     signature = read_signature(experiment, function)
     bound = signature.bind(params)
@@ -143,11 +146,11 @@ def _inputs(downloads: dict[str, Path]) -> dict[str, str]:
 
 def _versions() -> dict[str, str]:
     """Python, labpress and the libraries that the experiment's own code imports."""
-    from report import __version__
-
     versions = {"python": sys.version.split()[0], "labpress": __version__}
     code = "\n".join(imports.sources.values())
     for name in sorted(set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", code))):
-        if record := record_of(getattr(sys.modules.get(name), "__file__", None) or ""):
+        spec = PathFinder.find_spec(name)  # whether or not this run got as far as importing it
+        if spec and (record := record_of(spec.origin or "")):
+            ledger.note("library", record)
             versions.update([name_and_version(record)])
     return versions

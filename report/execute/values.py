@@ -45,6 +45,8 @@ class Sorter:
                 raise InputError(f'Two keys of the result "{key}" are the same as text.')
             kept = self._sort_items(items, key, depth)
             return kept if kept or not items or not depth else _ELSEWHERE
+        if _is_finite_array(value):
+            return value.tolist()
         if (members := _members(value)) is not None:
             kept = self._sort_items({str(at): item for at, item in enumerate(members)}, key, depth)
             whole = [kept.get(str(at)) for at in range(len(members))]
@@ -107,6 +109,13 @@ def _is(value: object, module: str, *classes: str) -> bool:
     """isinstance, without importing a library that the experiment did not."""
     library = sys.modules.get(module)
     return library is not None and isinstance(value, tuple(getattr(library, c) for c in classes))
+
+
+def _is_finite_array(value: Any) -> bool:
+    is_numeric = (
+        _is(value, "numpy", "ndarray") and value.dtype.kind in "biuf" and value.itemsize <= 8
+    )
+    return is_numeric and bool(sys.modules["numpy"].isfinite(value).all())
 
 
 def _members(value: Any) -> list[Any] | None:

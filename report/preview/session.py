@@ -45,8 +45,8 @@ class Preview:
                 started = time.time()
                 changed, error = self._build()
                 ended = time.time()
-                read = [name for name in self._workers.files_read if "/.labpress/" not in name]
-                self._changes.follow(map(Path, read))
+                read = map(Path, self._workers.files_read)
+                self._changes.follow(file for file in read if ".labpress" not in file.parts)
                 server.announce(changed, error)
                 self._changes.wait(started, ended)
 

@@ -15,7 +15,7 @@ from report.render import listings, maths, trends
 from report.render.key import write_key
 from report.render.layout import LAYOUT, write_page
 from report.render.page import PROSE, Page, write_report
-from report.render.templates import sources
+from report.render.templates import sources, template_errors
 from report.results import Json, Results
 
 
@@ -31,7 +31,8 @@ def prepare(**arguments: Any) -> None:
 
 
 def report(folder: Path, **page: Any) -> None:
-    write_report(folder, Page(**page))
+    with template_errors():
+        write_report(folder, Page(**page))
 
 
 def key(folder: Path, authors: dict[str, str], results: dict[str, Path]) -> None:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from report.render.numbers import show
 from report.results import Results, save_table
 
 
@@ -22,4 +23,8 @@ def write_key(folder: Path, authors: dict[str, str], rows: dict[str, Results]) -
 
 def _by_column(rows: list[dict[str, object]]) -> dict[str, list[object]]:
     names = {name: None for row in rows for name in row}
-    return {name: [row.get(name) for row in rows] for name in names}
+    return {name: [_cell(row.get(name)) for row in rows] for name in names}
+
+
+def _cell(value: object) -> object:
+    return show(value, most=20) if isinstance(value, list) else value

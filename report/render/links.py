@@ -28,7 +28,10 @@ class Links:
 
     def _resolved(self, found: re.Match[str], anchors: set[str]) -> str:
         written, is_image = unquote(html.unescape(found[4])), found[2].lower() == "img"
-        address = urlsplit(html.unescape(found[4]))
+        try:
+            address = urlsplit(html.unescape(found[4]))
+        except ValueError:
+            raise mistake(written, f"{written} is not a valid address.") from None
         path = unquote(address.path)
         if is_image and address.scheme != "data" and (address.scheme or address.netloc):
             problem = "is on another site. Save it in the project, so that the report needs none."

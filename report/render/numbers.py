@@ -9,6 +9,7 @@ from typing import Any
 MISSING = "—"
 SUPERSCRIPTS = dict(zip(map(ord, "-0123456789"), "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", strict=True))
 SMALLEST, LARGEST, MOST_DECIMALS = 1e-4, 1e9, 6
+MOST_ITEMS = 100
 _IS_A_LABEL = re.compile(r"(?i:\b(id|code|zip|postcode|seed|year)\b)|[a-z]I[dD]$|^PID$")
 
 
@@ -16,7 +17,7 @@ class Rounded(float):
     """A number that the template has rounded itself, and that is shown as it stands."""
 
 
-def show(value: object) -> str:
+def show(value: object, most: int = MOST_ITEMS) -> str:
     match value:
         case None:
             return MISSING
@@ -29,10 +30,8 @@ def show(value: object) -> str:
         case float():
             is_large = 10_000 <= abs(value) < LARGEST
             return _fixed(value, 0) if is_large else number(value)
-        case Mapping():
-            return ", ".join(f"{key}: {_nested(item)}" for key, item in value.items())
         case Iterable():
-            return ", ".join(map(_nested, value))
+            return _items(value, most)
     return str(value)
 
 
@@ -107,8 +106,17 @@ def _is_all_of(rounded: float, value: float) -> bool:
     return math.isclose(rounded, value, rel_tol=1e-14)
 
 
-def _nested(item: object) -> str:
-    return f"({show(item)})" if isinstance(item, list | tuple | dict) else show(item)
+def _items(collection: Iterable[Any], most: int) -> str:
+    def shown(item: Any) -> str:
+        key, value = (
+            (f"{item}: ", collection[item]) if isinstance(collection, Mapping) else ("", item)
+        )
+        is_nested = isinstance(value, list | tuple | dict)
+        return f"{key}({show(value, most // 10)})" if is_nested else key + show(value)
+
+    items = list(collection)
+    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return ", ".join([*map(shown, items[:most]), *rest])
 
 
 def _fixed(value: float, decimals: int) -> str:

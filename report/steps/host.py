@@ -7,6 +7,7 @@ import pickle
 import signal
 import threading
 import traceback
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -23,11 +24,15 @@ def serve(module: str, forks: bool) -> NoReturn:
         for stream in (0, 1):
             os.dup2(nothing.fileno(), stream)
     gc.disable()  # nearly all that imports allocate is kept, so looking for garbage is wasted
-    if not forks:
-        desk = Path(os.fsdecode(requests.readline().rstrip(b"\n")))
-        threading.Thread(target=lambda: (requests.read(), os._exit(1)), daemon=True).start()
-        _work(_job_on(desk), desk)
+    desks = (Path(os.fsdecode(line.rstrip(b"\n"))) for line in requests)
+    if forks:
+        _fork_for_each(desks, module, replies)
+    desk = next(desks)
+    threading.Thread(target=lambda: (requests.read(), os._exit(1)), daemon=True).start()
+    _work(_job_on(desk), desk)
 
+
+def _fork_for_each(desks: Iterator[Path], module: str, replies: int) -> NoReturn:
     running: dict[int, str] = {}
 
     def reap(*_: object) -> None:
@@ -40,8 +45,7 @@ def serve(module: str, forks: bool) -> NoReturn:
     signal.signal(signal.SIGCHLD, reap)
     try:
         _prepare(module)
-        for line in requests:
-            desk = Path(os.fsdecode(line.rstrip(b"\n")))
+        for desk in desks:
             job = _job_on(desk)
             _prepare(module, job)
             if not (child := os.fork()):

@@ -5,6 +5,7 @@ import pickle
 import sys
 import warnings
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,7 @@ class Outcome:
 
 def perform(job: Job, desk: Path) -> None:
     """Leave the job's files, its log and its outcome on the desk."""
-    from importlib import import_module
-
+    # Imported here, because the build's own process needs only the two classes above.
     from report.steps.imports import watch_imports
     from report.steps.ledger import ledger
     from report.steps.watch import watch
@@ -51,7 +51,9 @@ def perform(job: Job, desk: Path) -> None:
         function(desk / "files", **job.arguments)
         ledger.note_modules()
     except LabpressError as failure:
-        error = failure
+        # As one of our own classes: the build cannot import an experiment's.
+        kind = next(base for base in type(failure).__mro__ if base.__module__ == "report.errors")
+        error = kind(str(failure))
     except OSError as failure:
         error = BuildError(f"{failure.strerror or failure}.")
     sys.stdout.flush()
