@@ -28,7 +28,7 @@ def test_each_kind_of_input_reruns_the_report_that_used_it_and_no_other(project)
             "experiments/variable.py": "import os\ndef run(): return {'v': os.getenv('LEVEL')}",
             "experiments/helped.py": "from ._sums import N\ndef run(): return {'n': N}",
             "experiments/probe.py": "import os\ndef run(): return {'is': os.path.exists('flag')}",
-            "experiments/idle.py": "def run(): return {'n': 1}",
+            "experiments/idle.py": "import itertools\ndef run(): return {'n': 1}",
             "experiments/_sums.py": "N = 1",
             "note.txt": "old",
             "in/a": "",

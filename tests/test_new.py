@@ -40,6 +40,7 @@ def test_a_new_project_carries_the_same_wheel_as_a_release_and_it_builds(project
     marked = tmp_path / "installed/report/bundled/templates/static/theme.css"
     marked.write_text("/* installed */")
     empty.build(pdf=True, env={"PYTHONPATH": str(tmp_path / "installed")})
+    assert empty.build(pdf=True, env={"PYTHONPATH": str(tmp_path / "installed")}) == {}
     files = empty.files()
     assert files["assets/theme.css"] == b"/* installed */"
     for study in ("gd_vs_sgd", "bias_variance", "housing_ridge"):

@@ -2,6 +2,7 @@
 
 import csv
 import random
+import runpy
 
 import pytest
 from conftest import Project
@@ -112,6 +113,30 @@ def test_reports_share_no_random_state_and_may_raise_their_own_input_errors(proj
     assert project.report("a").values != project.report("b").values
     own = "import report\nclass Own(report.InputError): ...\ndef run(): raise Own('Too few.')"
     assert project.write({"experiments/a.py": own}).refused() == "labpress: a: Too few.\n"
+
+
+def test_models_that_need_scipys_deferred_parts_give_what_plain_python_gives(project):
+    source = """
+        import numpy as np
+        from sklearn import covariance, isotonic, linear_model, metrics, preprocessing
+
+        def run():
+            x = np.random.default_rng(0).normal(size=(60, 2))
+            y = x[:, 0] + x[:, 1] ** 2
+            models = [linear_model.LogisticRegression(solver=s) for s in ("lbfgs", "newton-cg")]
+            models += [linear_model.HuberRegressor(), linear_model.QuantileRegressor(alpha=0)]
+            found = [model.fit(x, y > 1).coef_ for model in models] + [
+                preprocessing.SplineTransformer().fit_transform(x),
+                preprocessing.PowerTransformer().fit_transform(x),
+                covariance.MinCovDet(random_state=0).fit(x).covariance_,
+                metrics.roc_auc_score(y > 1, x[:, 0]),
+                isotonic.check_increasing(x[:, 0], y),
+            ]
+            return {"sums": [float(np.abs(item).sum()) for item in found]}
+        """
+    project.write({"experiments/a.py": source}).build()
+    plain = runpy.run_path(project.root / "experiments/a.py")["run"]()
+    assert project.report("a").values["sums"] == pytest.approx(plain["sums"], rel=1e-9)
 
 
 def test_the_api_runs_one_report_and_raises_on_bad_input(project, monkeypatch):

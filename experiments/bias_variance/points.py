@@ -48,7 +48,8 @@ class Data:
 
     @property
     def names(self) -> tuple[str, str]:
-        return self.train_table.features.names[0], self.train_table.target
+        names = self.train_table.features.names[0], self.train_table.target
+        return ("x", "y") if names == ("column 1", "column 2") else names
 
 
 def draw(rng: np.random.Generator) -> Data:

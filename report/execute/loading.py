@@ -18,6 +18,11 @@ from report.steps.libraries import is_users
 _SLOW_IMPORT = re.compile(
     r"(?m)^(?:from|import) ((?:matplotlib|numpy|pandas|scipy|sklearn)\b[\w.]*)"
 )
+# These take over half of its import time.
+_SKLEARN_RARELY_USES = [
+    f"scipy.{name}"
+    for name in ("integrate", "interpolate", "optimize", "optimize._linesearch", "stats")
+]
 
 
 def preload(experiment: str) -> None:
@@ -32,8 +37,7 @@ def preload(experiment: str) -> None:
     if "matplotlib" in text:
         names |= {"report.execute.figures"}
     for name in sorted(names):
-        # Half of scikit-learn's import time goes on a module that few of its models use.
-        unused = ["scipy.stats"] if name.startswith("sklearn") else []
+        unused = _SKLEARN_RARELY_USES if name.startswith("sklearn") else []
         with suppress(Exception), deferring(*unused):
             import_module(name)
 

@@ -91,7 +91,7 @@ def _called_by(*modules: str) -> bool:
 
 
 def _is_importing() -> bool:
-    return _called_by("importlib._bootstrap", "_frozen_importlib")
+    return any(frame.f_code.co_filename.startswith("<frozen importlib") for frame in _callers())
 
 
 def _on_open(path: str, _mode: str | None, flags: int) -> None:
