@@ -67,7 +67,10 @@ class Ledger:
 
     def note_modules(self) -> None:
         for file in set(module_files()) - self._modules:
-            self.note_path("file", file)
+            if record := record_of(file):  # there are thousands, so take the short way
+                self.note("library", record)
+            elif not is_platform(file):
+                self.note_path("file", file)
             self._modules.add(file)
 
     def note_written(self, path: str | os.PathLike[str]) -> None:
