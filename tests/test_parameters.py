@@ -66,6 +66,8 @@ def test_paths_in_report_toml_are_relative_to_the_project(fit, labpress):
         (PARAMS + "loss = 'l3'", "one of 'l1', 'l2'"),
         (PARAMS + "[reports.b]\nexperiment = 'fit'", 'needs the parameter "data"'),
         (PARAMS.replace("cars", "car"), 'no file car.csv. Did you mean "cars.csv"?'),
+        (PARAMS.replace("cars.csv", "htp://me:pw@host/a?token=1"), "URL, not 'htp://host/a'."),
+        (PARAMS + "rate = ['http://me:pw@host/a?token=1']", "not ['http://host/a']."),
         ("[reports.fit]\ntitle = 'open", "not valid TOML"),
         ("[site]\ntitel = 'x'", 'unknown key "titel". Did you mean "title"?'),
         ("[site]\nauthors = 3", "authors must be a list"),

@@ -22,7 +22,7 @@ _NAMES = {
     float: "a number",
     bool: "true or false",
     str: "text",
-    Path: "a file",
+    Path: "a file or an http(s) URL",
     dict: "a table",
     datetime.date: "a date",
     datetime.datetime: "a date and time",
@@ -114,8 +114,8 @@ def _parse(word: str, kind: Any) -> Any:
 
 
 def _single(value: Any, kind: Any, parts: tuple[Any, ...]) -> Any:
-    if kind is Path and isinstance(value, str | PurePath) and str(value) and "\0" not in str(value):
-        return Url(str(value)) if is_url(str(value)) else Path(os.path.expanduser(value))
+    if kind is Path and isinstance(value, str | PurePath):
+        return _file(str(value))
     if kind in (int, float):
         return _number(value, kind)
     if kind in (datetime.date, datetime.datetime) and isinstance(value, str):
@@ -126,6 +126,14 @@ def _single(value: Any, kind: Any, parts: tuple[Any, ...]) -> Any:
     if (kind in _NAMES or kind is NoneType) and not isinstance(value, kind):
         raise Mismatch
     return value
+
+
+def _file(name: str) -> Path | Url:
+    if is_url(name):
+        return Url(name)
+    if not name or "\0" in name or "://" in name:
+        raise Mismatch
+    return Path(os.path.expanduser(name))
 
 
 def _number(value: Any, kind: type[int] | type[float]) -> float:

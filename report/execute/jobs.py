@@ -16,7 +16,7 @@ from report.execute import conversion, native
 from report.execute.loading import load, preload, users_code
 from report.execute.signature import REQUIRED, read_signature
 from report.execute.values import Sorter
-from report.inputs.urls import Url
+from report.inputs.urls import Url, without_secrets
 from report.project.files import short_name
 from report.results import Results, file_stems
 from report.steps import imports
@@ -121,12 +121,11 @@ def _default(value: Any) -> str:
 
 
 def _shown(value: Any) -> Any:
-    """A parameter as it is published. An address in a text parameter loses its secrets too."""
+    """A parameter as it is published."""
     try:
-        shown = Sorter().sort([value])[0]
+        return without_secrets(Sorter().sort([value])[0])
     except (InputError, TypeError):  # a default such as a function or a model
         return getattr(value, "__name__", type(value).__name__)
-    return str(Url(shown)) if isinstance(shown, str) and re.match(r"[\w+]+://", shown) else shown
 
 
 def _inputs(downloads: dict[str, Path]) -> dict[str, str]:

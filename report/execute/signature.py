@@ -10,6 +10,7 @@ from typing import Any
 
 from report.errors import InputError, nearest
 from report.execute.conversion import Mismatch, convert, describe
+from report.inputs.urls import without_secrets
 from report.project.model import Typed
 
 REQUIRED = inspect.Parameter.empty
@@ -39,9 +40,8 @@ class Signature:
                 values[name] = convert(value, kind)
             except Mismatch:
                 shown = " ".join(value.words) if isinstance(value, Typed) else value
-                raise InputError(
-                    f'The parameter "{name}" must be {describe(kind)}, not {shown!r}.'
-                ) from None
+                problem = f"must be {describe(kind)}, not {without_secrets(shown)!r}"
+                raise InputError(f'The parameter "{name}" {problem}.') from None
         for name, value in values.items():
             if value is REQUIRED:
                 wanted = describe(self.parameters[name].kind)

@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from report.errors import BuildError, InputError
@@ -54,6 +54,17 @@ class Url:
             return quote(secret, safe="" if is_credential or "?" in before else "/:%@")
 
         return re.sub(r"\$\{(\w+)\}", value, self.written)
+
+
+def without_secrets(value: Any) -> Any:
+    """A parameter as it may be shown: each address in it, of any scheme, is cut down."""
+    if isinstance(value, list | tuple):
+        return [without_secrets(item) for item in value]
+    if isinstance(value, dict):
+        return {key: without_secrets(item) for key, item in value.items()}
+    if isinstance(value, str) and (start := re.search(r"[\w+]{1,30}://", value)):
+        return value[: start.start()] + str(Url(value[start.start() :]))
+    return value
 
 
 def is_url(text: str) -> bool:
