@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from report import pipeline
 from report.errors import InputError, nearest
@@ -63,10 +63,13 @@ class Echo(Listener):
     """Passes on what experiments print and warn, and nothing else."""
 
     def printed(self, subject: str, text: str) -> None:
-        print(text, end="", flush=True)
+        self._write(text, sys.stdout)
 
     def warned(self, subject: str, message: str) -> None:
-        print(f"{subject}: warning: {message}".removeprefix(": "), file=sys.stderr)
+        self._write(f"{subject}: warning: {message}\n".removeprefix(": "), sys.stderr)
+
+    def _write(self, text: str, stream: TextIO) -> None:
+        print(text, end="", file=stream, flush=True)
 
 
 def build(

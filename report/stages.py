@@ -64,9 +64,8 @@ class Stages:
         return self._run(report, "results", job, "running the experiment").folder
 
     def key_results(self, key: Key, results: dict[str, Path]) -> Path:
-        named = {row: r for row, r in key.rows.items() if not r.settings.anonymous}
         arguments = {
-            "authors": {row: "; ".join(report.settings.authors) for row, report in named.items()},
+            "authors": {row: "; ".join(r.settings.public.authors) for row, r in key.rows.items()},
             "results": {row: results[report.name] for row, report in key.rows.items()},
         }
         return self._run(key, "results", Job(RENDER, "key", arguments), "collecting values").folder

@@ -4,13 +4,14 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Self, TextIO
 
-from report.steps.runner import Listener, Step
+from report.api import Echo
+from report.steps.runner import Step
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
 
-class Progress(Listener):
+class Progress(Echo):
     """Says why each report is rebuilt. When quiet, it holds its words back until a failure."""
 
     def __init__(self, is_quiet: bool) -> None:
@@ -46,12 +47,6 @@ class Progress(Listener):
                 self._doing[step.subject] = step.doing
             self._draw_bar()
 
-    def printed(self, subject: str, text: str) -> None:
-        self._write(text, sys.stdout)
-
-    def warned(self, subject: str, message: str) -> None:
-        self._write(f"{subject}: warning: {message}\n".removeprefix(": "), sys.stderr)
-
     def finished(self, report: str) -> None:
         with self._lock:
             self._finished += 1
@@ -66,7 +61,7 @@ class Progress(Listener):
             elif self._bar:
                 self._bar.console.out(text.removesuffix("\n"), highlight=False)
             else:
-                print(text, end="", file=stream, flush=True)
+                super()._write(text, stream)
 
     def _draw_bar(self) -> None:
         if self._held is not None or not (sys.stdout.isatty() and sys.stderr.isatty()):

@@ -1,8 +1,8 @@
 """A project, once it has been read and checked."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,11 @@ class Settings:
     language: str = "en"
     anonymous: bool = False
     page_per_task: bool = False
+
+    @property
+    def public(self) -> Self:
+        """The settings that may be shown: without the authors, if they are to stay unnamed."""
+        return replace(self, authors=()) if self.anonymous else self
 
 
 @dataclass(frozen=True)

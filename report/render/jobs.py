@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +40,7 @@ def key(folder: Path, authors: dict[str, str], results: dict[str, Path]) -> None
 
 def index(folder: Path, site: Settings, pages: list[Path], history: list[Json]) -> None:
     reports = [json.loads((page / "private/summary.json").read_bytes()) for page in pages]
-    settings = replace(site, authors=()) if site.anonymous else site
-    common = {"settings": settings, "site_title": site.title, "has_history": bool(history)}
+    common = {"settings": site.public, "site_title": site.title, "has_history": bool(history)}
     write_page(folder / "index.html", "index", **common, reports=reports)
     if history:
         arranged = {"trends": trends.trends(history), "changes": list(trends.changes(history))}

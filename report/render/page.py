@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from markupsafe import escape
@@ -44,7 +44,7 @@ def write_report(folder: Path, page: Page) -> None:
     results = Results.load(page.results)
     code = json.loads((page.results / "code.json").read_bytes())
     exhibits = Exhibits(results, page.results, code["files"], page.experiment, page.is_handout)
-    settings = replace(page.settings, authors=()) if page.settings.anonymous else page.settings
+    settings = page.settings.public
     about = vars(settings) | {"summary": code["summary"], "published": results}
     source = _prose(page, exhibits, about)
     document = Document(source, exhibits, LAYOUT.get_template("layout/parts.html").module)
