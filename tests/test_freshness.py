@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 from conftest import Project
 
+import report
+
 READS_FILE = "def run():\n    return {'text': open('note.txt').read()}\n"
 
 
@@ -144,6 +146,15 @@ def test_prose_and_style_edits_rerun_nothing_and_damaged_output_is_restored(proj
     assert project.build() == {}
     assert project.files() == whole
     assert project.build("--force") == {"a": "of --force"}
+
+
+def test_a_large_parameter_from_python_is_judged_by_all_of_its_content(project, monkeypatch):
+    source = "def run(table): return {'total': table['n'].sum()}"
+    monkeypatch.chdir(project.write({"experiments/a.py": source}).root)
+    table = pd.DataFrame({"n": [0] * 5000})
+    for middle in (1, 2):  # the middle of a long table is not in its repr
+        table.loc[2500, "n"] = middle
+        assert report.run("a", {"table": table}, pdf=False).values == {"total": middle}
 
 
 def test_a_copied_project_reads_its_own_files(project, tmp_path):

@@ -2,7 +2,9 @@
 
 import datetime
 import hashlib
+import io
 import os
+import pickle
 import stat
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +18,17 @@ class Read(NamedTuple):
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def value_digest(value: object) -> str:
+    """By its pickle, because the repr of an array or a table leaves most of it out."""
+    pickler = pickle.Pickler(content := io.BytesIO())
+    pickler.fast = True  # or the bytes would depend on which equal parts are the same object
+    try:
+        pickler.dump(value)
+    except (ValueError, RecursionError):  # it contains itself
+        content.write(pickle.dumps(value))
+    return hashlib.sha256(content.getvalue()).hexdigest()
 
 
 def file_digest(path: str | Path) -> str:

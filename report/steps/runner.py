@@ -15,7 +15,7 @@ from typing import TypeVar
 from report.errors import BuildError, LabpressError
 from report.project.files import ENGINE, short_name
 from report.steps.cache import Cache, Record, digests
-from report.steps.fingerprints import Read, digest, explain, file_digest, fingerprint
+from report.steps.fingerprints import Read, digest, explain, file_digest, fingerprint, value_digest
 from report.steps.job import Job, Outcome
 from report.steps.workers import Workers
 
@@ -78,7 +78,7 @@ class Runner:
         return [future.result() for future in futures]
 
     def run(self, step: Step) -> Done:
-        arguments = {name: digest(repr(value)) for name, value in step.job.arguments.items()}
+        arguments = {name: value_digest(value) for name, value in step.job.arguments.items()}
         arguments = {"labpress, Python or the project's folder": self._engine} | arguments
         record = self.cache.record(step.slot)
         because = self._change(step, record, arguments) if record else "it is not in the cache"
