@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from report import pipeline
+from report.cache.runner import Listener
 from report.errors import InputError, nearest
 from report.project.config import load_project, single_report
 from report.project.model import Project
 from report.results import Json, Results, table_rows
 from report.stages import Edition
-from report.steps.runner import Listener
-from report.steps.workers import Workers
+from report.workers.pool import Workers
 
 if TYPE_CHECKING:
     import pandas as pd

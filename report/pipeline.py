@@ -7,17 +7,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from report.cache.runner import Done, Listener, Runner
+from report.cache.store import Cache
 from report.errors import InputError, PangoMissingError
+from report.execute.jobs import RunExperiment
 from report.project.model import Key, Project, Report
 from report.publish.guards import check_guards
 from report.publish.history import open_history
 from report.publish.lock import exclusive
 from report.publish.site import Source, publish
 from report.publish.verify import differences
-from report.stages import EXECUTE, PDF, RENDER, Edition, Stages
-from report.steps.cache import Cache
-from report.steps.runner import Done, Listener, Runner
-from report.steps.workers import Workers
+from report.render.document.jobs import WritePage
+from report.render.pdf.jobs import MakePdf
+from report.stages import Edition, Stages
+from report.workers.job import Job
+from report.workers.pool import Workers
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,8 @@ def verify(project: Project, out: Path, workers: Workers, listener: Listener) ->
         raise InputError(f"There is no site in {out}. Build it first, or name it with --out.")
     with tempfile.TemporaryDirectory() as folder:
         stages = Stages(
-            project, Runner(Cache(Path(folder).resolve(), "verify"), workers, listener, [EXECUTE])
+            project,
+            Runner(Cache(Path(folder).resolve(), "verify"), workers, listener, [RunExperiment]),
         )
         downloads = stages.download(stages.check_parameters())
         fresh = stages.runner.each(lambda r: stages.results(r, downloads[r.name]), project.reports)
@@ -100,10 +105,11 @@ def open_stages(
     cache = Cache(project.root / ".labpress", options.cache)
     with exclusive(cache.folder, options.out.resolve(), listener.waiting):
         cache.prune("desks")
-        modules = [EXECUTE, RENDER, PDF] if options.edition.makes_pdfs else [EXECUTE, RENDER]
+        kinds: list[type[Job]] = [RunExperiment, WritePage]
+        kinds += [MakePdf] if options.edition.makes_pdfs else []
         workers.accepts_jobs = True
         yield Stages(
-            project, Runner(cache, workers, listener, modules, options.force), options.edition
+            project, Runner(cache, workers, listener, kinds, options.force), options.edition
         )
 
 

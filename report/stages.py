@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from report.cache.runner import Done, Runner, Step
+from report.execute.jobs import CheckParameters, Describe, RunExperiment
 from report.inputs.urls import Url, fetch
 from report.project.model import Key, Project, Report
+from report.render.document.jobs import WritePage
+from report.render.pdf.jobs import MakePdf
+from report.render.site.jobs import CollectKey, CopyAssets, WriteIndex
 from report.results import Json
-from report.steps.job import Job
-from report.steps.runner import Done, Runner, Step
-
-EXECUTE, RENDER, PDF = "report.execute.jobs", "report.render.jobs", "report.render.pdf"
+from report.workers.job import Job
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Stages:
     edition: Edition = Edition()
 
     def describe(self, experiment: str) -> Json:
-        job = Job(EXECUTE, "describe", {"experiment": experiment})
+        job = Describe(experiment)
         return dict(self._answer(Step(f"experiments/{experiment}/about", job), "about.json"))
 
     def check_parameters(self) -> dict[str, list[str]]:
@@ -44,7 +46,7 @@ class Stages:
             params.setdefault(report.experiment, {})[report.name] = report.params
 
         def check(experiment: str) -> Any:
-            job = Job(EXECUTE, "check", {"experiment": experiment, "params": params[experiment]})
+            job = CheckParameters(experiment, params[experiment])
             return self._answer(Step(f"experiments/{experiment}/check", job), "urls.json")
 
         return {
@@ -59,41 +61,38 @@ class Stages:
         return {name: {url: copies[url] for url in wanted} for name, wanted in urls.items()}
 
     def results(self, report: Report, downloads: dict[str, Path]) -> Path:
-        arguments = {"experiment": report.experiment, "params": report.params}
-        job = Job(EXECUTE, "run", arguments | {"downloads": downloads})
+        job = RunExperiment(report.experiment, report.params, downloads)
         return self._run(report, "results", job, "running the experiment").folder
 
     def key_results(self, key: Key, results: dict[str, Path]) -> Path:
-        arguments = {
-            "authors": {row: "; ".join(r.settings.public.authors) for row, r in key.rows.items()},
-            "results": {row: results[report.name] for row, report in key.rows.items()},
-        }
-        return self._run(key, "results", Job(RENDER, "key", arguments), "collecting values").folder
+        job = CollectKey(
+            authors={row: "; ".join(r.settings.public.authors) for row, r in key.rows.items()},
+            results={row: results[report.name] for row, report in key.rows.items()},
+        )
+        return self._run(key, "results", job, "collecting values").folder
 
     def page(self, report: Report | Key, results: Path) -> Done:
-        arguments = {
-            "name": report.name,
-            "experiment": report.experiment if isinstance(report, Report) else "",
-            "template": report.template if isinstance(report, Report) else "_key.md",
-            "settings": report.settings,
-            "site_title": self.project.site.title,
-            "results": results,
-            "is_handout": self.edition.is_handout,
-            "has_pdf": self.edition.links_pdfs,
-        }
-        job = Job(RENDER, "report", arguments)
+        job = WritePage(
+            name=report.name,
+            experiment=report.experiment if isinstance(report, Report) else "",
+            template=report.template if isinstance(report, Report) else "_key.md",
+            settings=report.settings,
+            site_title=self.project.site.title,
+            results=results,
+            is_handout=self.edition.is_handout,
+            has_pdf=self.edition.links_pdfs,
+        )
         return self._run(report, f"{self.edition.name}-page", job, "writing the page")
 
     def pdf(self, report: Report | Key, page: Done, assets: Done) -> Done:
-        job = Job(PDF, "pdf", {"name": report.name, "page": page.folder, "assets": assets.folder})
+        job = MakePdf(report.name, page.folder, assets.folder)
         return self._run(report, f"{self.edition.name}-pdf", job, "making the PDF")
 
     def assets(self) -> Done:
-        return self.runner.run(Step("assets", Job(RENDER, "assets", {})))
+        return self.runner.run(Step("assets", CopyAssets()))
 
     def index(self, pages: list[Done], history: list[Json]) -> Done:
-        arguments = {"site": self.project.site, "pages": [page.folder for page in pages]}
-        job = Job(RENDER, "index", arguments | {"history": history})
+        job = WriteIndex(self.project.site, [page.folder for page in pages], history)
         return self.runner.run(Step(f"{self.edition.name}-index", job))
 
     def _run(self, report: Report | Key, slot: str, job: Job, doing: str) -> Done:

@@ -11,7 +11,9 @@ LAYERS = [
     {"deferral", "errors", "fonts", "results"},
     {"inputs"},
     {"project"},
-    {"steps"},
+    {"tracking"},
+    {"workers"},
+    {"cache"},
     {"execute", "render", "publish"},
     {"stages"},
     {"pipeline"},
@@ -37,7 +39,7 @@ def test_the_engine_names_no_study():
 
 
 def test_the_command_and_the_renderer_load_no_numerical_library():
-    code = "import sys, report.cli, report.render.jobs; print(*sys.modules)"
+    code = "import sys, report.cli, report.render.document.page; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "report.pipeline" in loaded
     assert not {"numpy", "pandas", "matplotlib", "sklearn"}.intersection(loaded)

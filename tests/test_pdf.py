@@ -137,8 +137,8 @@ def test_the_quick_ways_to_draw_give_weasyprints_own_picture(tmp_path):
 import io, sys
 from matplotlib.figure import Figure
 import mathra
-from report.execute.svg import tidy
-from report.render import shortcuts
+from report.execute.results.svg import tidy
+from report.render.pdf import shortcuts
 
 figure, text = Figure(), io.StringIO()
 axes = figure.subplots()

@@ -11,7 +11,7 @@ import pytest
 from conftest import COMMAND
 
 import report
-from report.steps import workers
+from report.workers import pool as workers
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and limits")
 EXPERIMENT = "def run():\n    return {{'n': {}}}\n"

@@ -10,9 +10,9 @@ from conftest import Project
 from jinja2 import TemplateError
 
 from report import InputError
-from report.render import markdown, templates
-from report.render.dialect import Prose
-from report.render.numbers import column_style, number, show
+from report.render.language.numbers import column_style, number, show
+from report.render.source import markdown, templates
+from report.render.source.dialect import Prose
 
 EXPERIMENT = """
     from matplotlib.figure import Figure

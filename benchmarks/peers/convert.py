@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from report.render.maths import formula
+from report.render.maths.formulas import formula
 
 _MATHS = re.compile(r"<pre\b.*?</pre>|\$\$(.+?)\$\$|\$([^$\n]+?)\$", re.DOTALL)
 _STYLE = """

@@ -8,14 +8,14 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from report.execute import figures, tables
-from report.execute.values import Sorter
+from report.execute.results import figures, tables
+from report.execute.results.values import Sorter
 from report.project.files import experiment_sources
-from report.render import numbers
-from report.render.listings import source_of
-from report.render.literal import as_tex, literal
+from report.render.exhibits.listings import source_of
+from report.render.language import numbers
+from report.render.source.literal import as_tex, literal
 from report.results import Json, table_rows
-from report.steps.workers import JOBS_VARIABLE
+from report.workers.pool import JOBS_VARIABLE
 
 
 def escaped(text: str) -> str:

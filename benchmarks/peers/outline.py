@@ -15,10 +15,10 @@ from markupsafe import Markup
 from benchmarks.peers.kernel import code_of, escaped
 from benchmarks.peers.live import Live, live, live_filter
 from report.project.model import Report
-from report.render import templates
-from report.render.dialect import Prose
-from report.render.exhibits import Exhibit, Exhibits
-from report.render.literal import as_tex, as_text, literal
+from report.render.exhibits.exhibits import Exhibit, Exhibits
+from report.render.source import templates
+from report.render.source.dialect import Prose
+from report.render.source.literal import as_tex, as_text, literal
 from report.results import Results, table_rows
 
 CODE = re.compile("\ue000(.*?)\ue001")

@@ -5,7 +5,7 @@ import threading
 from typing import TYPE_CHECKING, Self, TextIO
 
 from report.api import Echo
-from report.steps.runner import Step
+from report.cache.runner import Step
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar

@@ -13,7 +13,7 @@ from report.deferral import deferring
 from report.errors import BuildError, InputError, LabpressError
 from report.execute import experiments
 from report.project.files import experiment_sources, short_name
-from report.steps.libraries import is_users
+from report.tracking.libraries import is_users
 
 _SLOW_IMPORT = re.compile(
     r"(?m)^(?:from|import) ((?:matplotlib|numpy|pandas|scipy|sklearn)\b[\w.]*)"
@@ -33,9 +33,9 @@ def preload(experiment: str) -> None:
     )
     names = set(_SLOW_IMPORT.findall(text))
     if "read_table" in text or "pandas" in names:
-        names |= {"report.inputs.tables", "report.execute.tables"}
+        names |= {"report.inputs.tables", "report.execute.results.tables"}
     if "matplotlib" in text:
-        names |= {"report.execute.figures"}
+        names |= {"report.execute.results.figures"}
     for name in sorted(names):
         unused = _SKLEARN_RARELY_USES if name.startswith("sklearn") else []
         with suppress(Exception), deferring(*unused):

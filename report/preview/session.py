@@ -9,14 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from report import pipeline
+from report.cache.runner import Listener
 from report.errors import InputError
 from report.preview.changes import Changes
 from report.preview.server import Server
 from report.project.config import load_project
 from report.project.model import Project, Report
-from report.stages import RENDER, Edition
-from report.steps.runner import Listener
-from report.steps.workers import Workers
+from report.render.document.jobs import WritePage
+from report.stages import Edition
+from report.workers.pool import Workers
 
 
 class Preview:
@@ -96,7 +97,7 @@ class Preview:
             finally:
                 # A failure stops the workers, and the next edit should not wait for them.
                 self._workers.accepts_jobs = True
-                self._workers.warm(RENDER)
+                self._workers.warm(WritePage)
 
 
 def _paths_in_parameters(project: Project) -> Iterator[Path]:

@@ -1,20 +1,18 @@
 """From a folder and its report.toml to a project."""
 
-import datetime
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from report.errors import InputError, nearest
 from report.project.files import BUNDLED, experiment_names, layers, project_file
-from report.project.model import Guard, Project, Report, Settings
+from report.project.model import Guard, Project, Report
 from report.project.sections import Section, read_sections
+from report.project.settings import SETTINGS, Settings, read_settings
 
-_SETTINGS = [setting.name for setting in fields(Settings)]
-_PAPERS = ("a4", "letter")
 _SAFE_NAME = re.compile(r"[^\W_][\w.-]{0,79}(?<!\.)")
 # The site's own files, and the names that Windows keeps for devices.
 _RESERVED = re.compile(r"assets|(index|history)\.html|(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
@@ -27,8 +25,8 @@ def load_project(root: Path) -> Project:
     top = read_sections(root / "report.toml")
     top.allow(["site", "reports"])
     section = top.section("site")
-    section.allow([*_SETTINGS, "history"])
-    site = _settings(section, Settings())
+    section.allow([*SETTINGS, "history"])
+    site = read_settings(section, Settings())
     history = section.get("history", str)
 
     listed = top.section("reports")
@@ -66,7 +64,7 @@ def _unknown(experiment: str, available: Iterable[str]) -> str:
 
 
 def _report(root: Path, section: Section, site: Settings, available: set[str]) -> Report:
-    section.allow([*_SETTINGS, "experiment", "template", "params", "each", "expect"])
+    section.allow([*SETTINGS, "experiment", "template", "params", "each", "expect"])
     name = section.path[-1]
     experiment = section.get("experiment", str, default=name)
     if experiment not in available:
@@ -75,28 +73,9 @@ def _report(root: Path, section: Section, site: Settings, available: set[str]) -
     if template is not None and not project_file(f"templates/{template}", root).is_file():
         names = [file.name for folder in layers(root, "templates") for file in folder.glob("*.md")]
         section.refuse(f'templates/ has no file "{template}". {nearest(template, sorted(names))}')
-    settings = _settings(section, replace(site, title=""))
+    settings = read_settings(section, replace(site, title=""))
     guards = tuple(_guards(section.section("expect")))
     return Report(name, experiment, template, settings, section.section("params").content, guards)
-
-
-def _settings(section: Section, inherited: Settings) -> Settings:
-    authors = section.get("authors", list, str, default=inherited.authors)
-    if not all(isinstance(author, str) for author in authors):
-        section.refuse("authors must be a list of names in quotes.")
-    paper = section.get("paper", str, default=inherited.paper).lower()
-    if paper not in _PAPERS:
-        section.refuse(f'unknown paper "{paper}". {nearest(paper, _PAPERS)}')
-    return Settings(
-        title=section.get("title", str, default=inherited.title),
-        authors=(authors,) if isinstance(authors, str) else tuple(authors),
-        course=section.get("course", str, default=inherited.course),
-        date=str(section.get("date", str, datetime.date, default=inherited.date)),
-        paper=paper,
-        language=section.get("language", str, default=inherited.language),
-        anonymous=section.get("anonymous", bool, default=inherited.anonymous),
-        page_per_task=section.get("page_per_task", bool, default=inherited.page_per_task),
-    )
 
 
 def _guards(expect: Section, prefix: str = "") -> Iterator[Guard]:

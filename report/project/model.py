@@ -1,27 +1,10 @@
 """A project, once it has been read and checked."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-
-@dataclass(frozen=True)
-class Settings:
-    """How a document looks and whose it is. A report inherits the site's, but for the title."""
-
-    title: str = ""
-    authors: tuple[str, ...] = ()
-    course: str = ""
-    date: str = ""
-    paper: str = "a4"
-    language: str = "en"
-    anonymous: bool = False
-    page_per_task: bool = False
-
-    @property
-    def public(self) -> Self:
-        """The settings that may be shown: without the authors, if they are to stay unnamed."""
-        return replace(self, authors=()) if self.anonymous else self
+from report.project.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -43,7 +26,7 @@ class Report:
     name: str
     experiment: str
     template: str | None = None
-    settings: Settings = Settings()
+    settings: Settings = field(default_factory=Settings)
     params: dict[str, Any] = field(default_factory=dict)
     guards: tuple[Guard, ...] = ()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from report.steps.fingerprints import digest
+from report.tracking.fingerprints import digest
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from report.cache.store import remove
 from report.errors import BuildError, InputError
-from report.steps.cache import remove
-from report.steps.fingerprints import file_digest
+from report.tracking.fingerprints import file_digest
 
 MANIFEST = ".labpress-files"
 _SIGNATURE = b'<meta name="generator" content="labpress">'

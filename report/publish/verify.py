@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from report.results import Results, flatten
-from report.steps.fingerprints import file_digest
+from report.tracking.fingerprints import file_digest
 
 _ABSENT = "(none)"
 

@@ -1,0 +1,1 @@
+"""What a build keeps, and whether it still holds."""

@@ -1,0 +1,1 @@
+"""What an experiment returns, written as files."""

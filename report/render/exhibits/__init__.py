@@ -1,0 +1,1 @@
+"""The figures, tables and listings that a document shows."""

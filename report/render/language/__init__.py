@@ -1,0 +1,1 @@
+"""Labels, numbers and dates, as a reader's language writes them."""

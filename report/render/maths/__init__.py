@@ -1,0 +1,1 @@
+"""Formulas, the same in the page and the PDF."""

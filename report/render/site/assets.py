@@ -1,0 +1,18 @@
+"""The styles, scripts and fonts that all pages share."""
+
+import shutil
+from pathlib import Path
+
+from report.fonts import font_files
+from report.project.files import layers
+
+
+def copy_assets(folder: Path) -> None:
+    files = {f"fonts/{name}.ttf": file for name, file in font_files().items()}
+    for static in reversed(layers(Path.cwd(), "templates/static")):
+        if static.is_dir():
+            files |= {file.relative_to(static).as_posix(): file for file in static.rglob("*")}
+    for name, file in files.items():
+        if file.is_file() and file.suffix != ".mplstyle" and "/." not in f"/{name}":
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, folder / name)

@@ -1,0 +1,44 @@
+"""Keeps values literal on their way through Markdown, by disguising their punctuation."""
+
+import html
+import re
+import string
+
+from markupsafe import Markup
+
+from report.render.language.numbers import SUPERSCRIPTS, show
+
+# Characters from a private-use plane, in which no Markdown, maths or HTML rule has any interest.
+_DISGUISES = {mark: chr(0xF0000 + ord(mark)) for mark in string.punctuation + "\n\t"}
+_HIDE = str.maketrans(_DISGUISES | dict.fromkeys("\0\r\x0b\x0c", ""))
+_AS_TEXT = str.maketrans({hidden: mark for mark, hidden in _DISGUISES.items()})
+_AS_HTML = str.maketrans({hidden: html.escape(mark) for mark, hidden in _DISGUISES.items()})
+_TEX = {mark: f"\\{mark}" for mark in "#$%&_{}"} | {
+    "\\": r"\backslash ",
+    "^": r"\hat{}",
+    "~": r"\sim ",
+}
+_AS_TEX = str.maketrans({hidden: _TEX.get(mark, mark) for mark, hidden in _DISGUISES.items()})
+_FROM_SUPERSCRIPT = str.maketrans({raised: chr(plain) for plain, raised in SUPERSCRIPTS.items()})
+
+
+def literal(value: object) -> Markup:
+    """A value as Markdown that shows it and means nothing more."""
+    if hasattr(value, "__html__"):
+        return Markup(value)
+    return Markup(show(value).translate(_HIDE))
+
+
+def as_text(markdown: str) -> str:
+    return markdown.translate(_AS_TEXT)
+
+
+def as_html(rendered: str) -> str:
+    return rendered.translate(_AS_HTML)
+
+
+def as_tex(formula: str) -> str:
+    formula = re.sub(rf"(?<=\d){_DISGUISES[',']}(?=\d{{3}})", "{,}", formula)
+    raised = f"(?<=×\xa010)[{''.join(SUPERSCRIPTS.values())}]+"
+    formula = re.sub(raised, lambda power: f"^{{{power[0].translate(_FROM_SUPERSCRIPT)}}}", formula)
+    return formula.replace("\xa0", " ").translate(_AS_TEX)

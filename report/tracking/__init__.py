@@ -1,0 +1,1 @@
+"""Every hook that sees a read, and nothing else."""
