@@ -1,13 +1,18 @@
 """How a document looks and whose it is, as report.toml sets it."""
 
 import datetime
-from dataclasses import dataclass, fields, replace
+import re
+from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 from report.errors import nearest
 from report.project.sections import Section
 
 _PAPERS = ("a4", "letter")
+_LENGTH = r"\d{1,3}(\.\d+)?(mm|cm|in|pt)"
+_MARGINS = re.compile(rf"{_LENGTH}( +{_LENGTH}){{0,3}}")
+_PUBLIC_ADDRESS = re.compile(r"https?://[^\s/?#@]+(/[^\s?#]*)?")
+_SITE_ONLY = ("url", "combined_pdf")
 
 
 @dataclass(frozen=True)
@@ -18,10 +23,27 @@ class Settings:
     authors: tuple[str, ...] = ()
     course: str = ""
     date: str = ""
-    paper: str = "a4"
-    language: str = "en"
     anonymous: bool = False
+
+    language: str = "en"
+    labels: dict[str, str] = field(default_factory=dict)
+    bibliography: tuple[str, ...] = ()
+    citation_style: str = ""
+    macros: str = ""
+    """Definitions in LaTeX, or the name of a .tex file that holds them."""
+
+    paper: str = "a4"
+    margins: str = ""
+    """One to four lengths, in the order of CSS."""
+    cover: bool | None = None
+    """None leaves it to the document's length and byline, as it does for `contents`."""
+    contents: bool | None = None
+    cover_lines: tuple[str, ...] = ()
     page_per_task: bool = False
+
+    url: str = ""
+    """The address of the site's root, with its last slash."""
+    combined_pdf: bool = False
 
     @property
     def public(self) -> Self:
@@ -33,19 +55,61 @@ SETTINGS = [setting.name for setting in fields(Settings)]
 
 
 def read_settings(section: Section, inherited: Settings) -> Settings:
-    authors = section.get("authors", list, str, default=inherited.authors)
-    if not all(isinstance(author, str) for author in authors):
-        section.refuse("authors must be a list of names in quotes.")
-    paper = section.get("paper", str, default=inherited.paper).lower()
-    if paper not in _PAPERS:
-        section.refuse(f'unknown paper "{paper}". {nearest(paper, _PAPERS)}')
+    for key in _SITE_ONLY:
+        if key in section.content and section.path != ("site",):
+            section.refuse(f"{key} is for the whole site. Move it under [site] in report.toml.")
     return Settings(
         title=section.get("title", str, default=inherited.title),
-        authors=(authors,) if isinstance(authors, str) else tuple(authors),
+        authors=_texts(section, "authors", "names", inherited.authors),
         course=section.get("course", str, default=inherited.course),
         date=str(section.get("date", str, datetime.date, default=inherited.date)),
-        paper=paper,
-        language=section.get("language", str, default=inherited.language),
         anonymous=section.get("anonymous", bool, default=inherited.anonymous),
+        language=section.get("language", str, default=inherited.language),
+        labels=inherited.labels | _labels(section.section("labels")),
+        bibliography=_texts(section, "bibliography", "files", inherited.bibliography),
+        citation_style=section.get("citation_style", str, default=inherited.citation_style),
+        macros=section.get("macros", str, default=inherited.macros),
+        paper=_paper(section, inherited.paper),
+        margins=_margins(section, inherited.margins),
+        cover=section.get("cover", bool, default=inherited.cover),
+        contents=section.get("contents", bool, default=inherited.contents),
+        cover_lines=_texts(section, "cover_lines", "lines", inherited.cover_lines),
         page_per_task=section.get("page_per_task", bool, default=inherited.page_per_task),
+        url=_url(section, inherited.url),
+        combined_pdf=section.get("combined_pdf", bool, default=inherited.combined_pdf),
     )
+
+
+def _texts(section: Section, key: str, what: str, inherited: tuple[str, ...]) -> tuple[str, ...]:
+    """A list of texts, where one alone needs no brackets."""
+    texts = section.get(key, list, str, default=inherited)
+    if not all(isinstance(text, str) for text in texts):
+        section.refuse(f"{key} must be a list of {what} in quotes.")
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def _labels(labels: Section) -> dict[str, str]:
+    return {name: labels.get(name, str) for name in labels.content}
+
+
+def _paper(section: Section, inherited: str) -> str:
+    paper: str = section.get("paper", str, default=inherited).lower()
+    if paper not in _PAPERS:
+        section.refuse(f'unknown paper "{paper}". {nearest(paper, _PAPERS)}')
+    return paper
+
+
+def _margins(section: Section, inherited: str) -> str:
+    margins: str = section.get("margins", str, default=inherited).strip()
+    if margins and not _MARGINS.fullmatch(margins):
+        section.refuse('margins must be one to four lengths in mm, cm, in or pt, as in "2cm 3cm".')
+    return margins
+
+
+def _url(section: Section, inherited: str) -> str:
+    url: str = section.get("url", str, default=inherited)
+    if url and not _PUBLIC_ADDRESS.fullmatch(url):
+        section.refuse(
+            'url must be the site\'s public address, as in "https://example.org/course/".'
+        )
+    return url and url.rstrip("/") + "/"
