@@ -8,9 +8,11 @@ import pandas as pd
 
 from report.inputs.arrays import is_array, read_array
 from report.inputs.columns import Column, convert
+from report.inputs.files import options_of
 from report.inputs.grid import read_bytes, read_grid
 from report.inputs.layout import find_table
 from report.inputs.numbers import MARKS, Mark
+from report.inputs.options import Options
 
 
 def read_table(
@@ -18,6 +20,7 @@ def read_table(
     *,
     text: Iterable[str] = (),
     only: Iterable[str] | None = None,
+    like: pd.DataFrame | None = None,
     sheet: str | None = None,
     decimal: Mark | None = None,
     day_first: bool | None = None,
@@ -27,10 +30,20 @@ def read_table(
     Args:
         text: Columns to keep as text, whatever they hold.
         only: The columns to convert, if all others are to be kept as text.
+        like: A table that this function returned, whose file's conventions this one shares.
         sheet: The sheet to read, where several hold tables.
         decimal: The decimal mark, where the file leaves it open.
         day_first: Whether 01/02/2024 is in February.
     """
+    given = {"text": text, "sheet": sheet, "decimal": decimal, "day_first": day_first}
+    options = options_of(path).over(Options.parse(given))
+    text, sheet, decimal, day_first = (
+        options.text,
+        options.sheet,
+        options.decimal,
+        options.day_first,
+    )
+    inherited = like.attrs.get("decimal") if like is not None else None
     path = Path(path)
     raw = read_bytes(path)
     if is_array(path, raw):
@@ -42,12 +55,13 @@ def read_table(
     columns = [Column(path.name, *named, layout.row_numbers) for named in layout.columns.items()]
     kept = _names(text) | (set() if only is None else _names(layout.columns) - _names(only))
     typed = [column for column in columns if _folded(column.name) not in kept]
-    marks = {decimal} if decimal else _decimal_marks(typed, separator)
+    marks = {mark} if (mark := decimal or inherited) else _decimal_marks(typed, separator)
     values = {column.name: column.as_text() for column in columns if _folded(column.name) in kept}
     values |= {column.name: convert(column, marks, day_first) for column in typed}
     frame = pd.DataFrame({name: values[name] for name in layout.columns})
     if all(layout.index) and not all(map(str.isdecimal, layout.index)):
         frame.index = pd.Index(layout.index)
+    frame.attrs["decimal"] = marks.pop() if len(marks) == 1 else None
     return frame
 
 

@@ -6,13 +6,14 @@ import os
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from report.errors import BuildError, InputError
 from report.inputs.grid import MAX_BYTES
+from report.inputs.options import Options
 
 if TYPE_CHECKING:
     from urllib3 import BaseHTTPResponse
@@ -31,13 +32,18 @@ class _Interrupted(Exception):
 
 @dataclass(frozen=True)
 class Url:
-    """An address as the user wrote it, with any ${NAME} still in place."""
+    """An address as the user wrote it, then a line for each header. Any ${NAME} is in place."""
 
     written: str
+    options: Options = field(default_factory=Options)
+
+    @classmethod
+    def with_headers(cls, address: str, headers: dict[str, str]) -> "Url":
+        return cls("\n".join([address, *(f"{name}: {value}" for name, value in headers.items())]))
 
     def __str__(self) -> str:
         """The address without user, password or query."""
-        scheme, _, rest = re.split("[?#]", self.written)[0].partition("://")
+        scheme, _, rest = re.split("[?#\n]", self.written)[0].partition("://")
         if not re.match(_HOST, rest):
             rest = rest.rpartition("@")[2]
         # Where no host is left, a password held a ? or a #, and none of the rest is safe to show.
