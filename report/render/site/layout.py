@@ -1,8 +1,11 @@
-"""The HTML layouts in templates/layout."""
+"""The HTML layouts in templates/layout. Each of them sees the document's `language`."""
 
 from pathlib import Path
 from typing import Any
 
+import jinja2
+
+from report.render.language.language import Language
 from report.render.language.numbers import counted, show
 from report.render.source.markdown import spoken
 from report.render.source.templates import Environment, template_errors
@@ -11,8 +14,12 @@ LAYOUT = Environment()
 LAYOUT.filters |= {"show": show, "counted": counted, "spoken": spoken}
 
 
-def write_page(file: Path, layout: str, **context: Any) -> None:
+def load_layout(name: str, language: Language) -> jinja2.Template:
+    return LAYOUT.get_template(f"layout/{name}.html", globals={"language": language})
+
+
+def write_page(file: Path, layout: str, language: Language | None = None, **context: Any) -> None:
     with template_errors():
-        page = LAYOUT.get_template(f"layout/{layout}.html").render(context)
+        page = load_layout(layout, language or Language()).render(context)
     file.parent.mkdir(exist_ok=True)
     file.write_bytes(page.encode(errors="replace"))

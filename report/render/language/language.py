@@ -1,0 +1,120 @@
+"""A document's language: its labels, and how it writes values, lists and dates."""
+
+import datetime
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from babel import Locale, UnknownLocaleError, dates, lists
+
+from report.errors import InputError
+from report.render.language.catalogue import PLACEHOLDER, labels_for
+from report.render.language.columns import number_style
+from report.render.language.notation import GROUPED_FROM, LARGEST, MISSING, Notation
+from report.render.language.values import Exact, Identifier, is_number
+
+MOST_ITEMS = 100
+_LIST_STYLES: dict[str, Any] = {"and": "standard", "or": "or"}
+
+
+class Language:
+    """Made from the settings `language` and `labels`. Every method returns plain text."""
+
+    def __init__(
+        self, tag: str = "en", labels: Mapping[str, str] | Iterable[tuple[str, str]] = ()
+    ) -> None:
+        self.tag = tag.replace("_", "-")
+        self.locale = _locale(self.tag)
+        self.direction = self.locale.text_direction
+        self.notation = Notation(self.locale)
+        self.number = self.notation.number
+        self.percent = self.notation.percent
+        self.currency = self.notation.currency
+        self._labels = labels_for(self.locale.language, dict(labels))
+
+    @property
+    def filters(self) -> dict[str, Callable[..., str]]:
+        """What a report's template may use."""
+        names = ("number", "percent", "currency", "listed", "counted", "date")
+        return {name: getattr(self, name) for name in names}
+
+    def label(self, english: str, /, **values: object) -> str:
+        """The label that reads so in English, filled in. `count` chooses the plural form."""
+        wording = self._labels.get(english, english)
+        if isinstance(wording, dict):
+            count: Any = values["count"]
+            wording = wording.get(self.locale.plural_form(count), wording["other"])
+        return PLACEHOLDER.sub(lambda place: self.show(values[place[1]]), wording)
+
+    def show(self, value: object, most: int = MOST_ITEMS) -> str:
+        match value:
+            case None:
+                return MISSING
+            case bool() | str():
+                return str(value)
+            case Identifier():
+                return self.notation.fixed(value, 0, grouped=False)
+            case int() | Exact():
+                return self.notation.exact(value)
+            case float():
+                is_large = GROUPED_FROM <= abs(value) < LARGEST
+                return self.notation.fixed(value, 0) if is_large else self.number(value)
+            case Iterable():
+                return self._items(value, most)
+        return str(value)
+
+    def formatted(self, value: Any, spec: str) -> str:
+        return self.notation.formatted(value, spec) if is_number(value) else self.show(value)
+
+    def column_style(self, name: str, values: Sequence[Any]) -> Callable[[Any], str]:
+        """One way to show a whole column."""
+        style = number_style(self.notation, name, [*filter(is_number, values)])
+        return lambda value: style(value) if is_number(value) else self.show(value)
+
+    def listed(self, items: Iterable[object], conjunction: str = "and") -> str:
+        shown = [*map(self.show, items)]
+        if len(shown) < 2:
+            return "".join(shown)
+        # English goes without the serial comma that the locale's American default has.
+        if conjunction in _LIST_STYLES and self.locale.language != "en":
+            return lists.format_list(shown, _LIST_STYLES[conjunction], self.locale)
+        return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}"
+
+    def counted(self, count: float, noun: str, plural: str | None = None) -> str:
+        forms = self.locale.plural_form
+        is_singular = count == 1 or forms(count) == "one" or not forms.tags
+        return f"{self.show(count)} {noun if is_singular else plural or noun + 's'}"
+
+    def date(self, value: object, style: str = "long") -> str:
+        """A date, or ISO text, in a style or by a pattern such as "MMMM y". Other text stays."""
+        try:
+            day = datetime.datetime.fromisoformat(str(value))
+        except ValueError:
+            return self.show(value)
+        return dates.format_date(day, style, self.locale)
+
+    def moment(self, iso: str) -> str:
+        """A day and a time in UTC."""
+        return f"{self.date(iso, 'medium')}, {iso[11:16]} UTC"
+
+    def _items(self, collection: Iterable[Any], most: int) -> str:
+        def shown(item: Any) -> str:
+            key, value = "", item
+            if isinstance(collection, Mapping):
+                key, value = f"{item}: ", collection[item]
+            is_nested = isinstance(value, list | tuple | dict)
+            return f"{key}({self.show(value, most // 10)})" if is_nested else key + self.show(value)
+
+        items = list(collection)
+        left_out = len(items) - most
+        rest = [self.label("and {count} more", count=left_out)] if left_out > 0 else []
+        has_commas = self.notation.decimal_mark == "," and any(isinstance(i, float) for i in items)
+        return ("; " if has_commas else ", ").join([*map(shown, items[:most]), *rest])
+
+
+def _locale(tag: str) -> Locale:
+    try:
+        return Locale.parse(tag, sep="-")
+    except (ValueError, UnknownLocaleError):
+        raise InputError(
+            f'report.toml: unknown language "{tag}". Give a code, such as "de" or "pt-BR".'
+        ) from None
