@@ -39,6 +39,7 @@ class Settings:
     """None leaves it to the document's length and byline, as it does for `contents`."""
     contents: bool | None = None
     cover_lines: tuple[str, ...] = ()
+    logo: bool = False
     page_per_task: bool = False
 
     url: str = ""
@@ -47,8 +48,8 @@ class Settings:
 
     @property
     def public(self) -> Self:
-        """The settings that may be shown: without the authors, if they are to stay unnamed."""
-        return replace(self, authors=()) if self.anonymous else self
+        """The settings that may be shown: without what names the authors, if they are anonymous."""
+        return replace(self, authors=(), cover_lines=()) if self.anonymous else self
 
 
 SETTINGS = [setting.name for setting in fields(Settings)]
@@ -74,6 +75,7 @@ def read_settings(section: Section, inherited: Settings) -> Settings:
         cover=section.get("cover", bool, default=inherited.cover),
         contents=section.get("contents", bool, default=inherited.contents),
         cover_lines=_texts(section, "cover_lines", "lines", inherited.cover_lines),
+        logo=section.get("logo", bool, default=inherited.logo),
         page_per_task=section.get("page_per_task", bool, default=inherited.page_per_task),
         url=_url(section, inherited.url),
         combined_pdf=section.get("combined_pdf", bool, default=inherited.combined_pdf),

@@ -1,6 +1,6 @@
 """The job that writes a report's page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from report.project.files import project_file
@@ -19,6 +19,13 @@ class WritePage(Job):
     results: Path
     is_handout: bool
     has_pdf: bool
+    shows_solutions: bool = False
+    """Even in the handout."""
+    notebook: Path | None = None
+    used: dict[str, Path] = field(default_factory=dict)
+    """The results of the reports that this one uses, by their names."""
+    pages: dict[str, str] = field(default_factory=dict)
+    """The reports that this one may link to, each with its source, such as templates/a.md."""
 
     @property
     def template_name(self) -> str:
