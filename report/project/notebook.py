@@ -1,0 +1,115 @@
+"""A Jupyter notebook's cells, without the outputs that were saved with them."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from report.errors import InputError
+
+_CURRENT_FORMAT = 4
+_TAGS_OF_EXECUTION = {"parameters", "raises-exception", "results", "skip-execution"}
+# How nbgrader and Otter mark an answer, or the tests that would give it away, inside a cell.
+_MARKED_SOLUTION = re.compile(
+    r"(?m)^[\s#=]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)\b|# (SOLUTION( NO PROMPT)?|HIDDEN)$"
+)
+
+
+@dataclass(frozen=True)
+class Code:
+    """All that running a cell depends on."""
+
+    source: str
+    tags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`number` counts the cells of one kind, so that new prose renames no code."""
+
+    kind: str
+    number: int
+    source: str
+    tags: frozenset[str] = frozenset()
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def is_solution(self) -> bool:
+        return "solution" in self.tags
+
+
+@dataclass(frozen=True)
+class Notebook:
+    path: Path
+    cells: tuple[Cell, ...]
+    metadata: dict[str, Any]
+
+    @property
+    def code(self) -> tuple[Code, ...]:
+        return tuple(
+            Code(cell.source, tuple(sorted(cell.tags & _TAGS_OF_EXECUTION)))
+            for cell in self.cells
+            if cell.kind == "code"
+        )
+
+    @property
+    def parameters(self) -> tuple[Code, ...]:
+        return tuple(code for code in self.code if "parameters" in code.tags)
+
+    @property
+    def has_solutions(self) -> bool:
+        return any(cell.is_solution for cell in self.cells)
+
+
+def cell_name(notebook: Path | str, kind: str, number: int) -> str:
+    return f"{notebook}, {'Markdown' if kind == 'markdown' else kind} cell {number}"
+
+
+def read_notebook(path: Path) -> Notebook:
+    if not find_spec("IPython") or not find_spec("nbformat"):
+        raise InputError(f'{path.name} needs IPython. Run: pip install "labpress[notebooks]"')
+    try:
+        content = _in_current_format(json.loads(path.read_bytes()))
+        metadata = content.get("metadata", {})
+        language = metadata.get("kernelspec", {}).get("language") or "python"
+        if not language.lower().startswith("python"):
+            raise InputError(f"{path.name} is written in {language}. labpress runs only Python.")
+        return Notebook(path, tuple(_cells(content["cells"])), metadata)
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path.name}, line {error.lineno}: this is not a notebook's JSON ({error.msg}). "
+            "It may be a saved web page, a cut-off download or an unfinished merge."
+        ) from None
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        raise InputError(f"{path.name} is not a notebook. Does it open in Jupyter?") from None
+
+
+def _in_current_format(content: Any) -> Any:
+    if content.get("nbformat", _CURRENT_FORMAT) >= _CURRENT_FORMAT:
+        return content
+    import nbformat  # it takes longer to import than a build with nothing to do
+
+    return nbformat.reads(json.dumps(content), _CURRENT_FORMAT)  # type: ignore[no-untyped-call]
+
+
+def _cells(saved: list[Any]) -> Iterator[Cell]:
+    """Jupyter gives an empty cell no number, so neither do we."""
+    counts = dict.fromkeys(["code", "markdown", "raw"], 0)
+    for cell in saved:
+        kind, source = cell["cell_type"], "".join(cell["source"]).replace("\r\n", "\n")
+        if source.strip():
+            counts[kind] += 1
+            tags = _tags(source, cell.get("metadata", {}))
+            yield Cell(kind, counts[kind], source, tags, cell.get("attachments") or {})
+
+
+def _tags(source: str, metadata: dict[str, Any]) -> frozenset[str]:
+    tags = {tag.strip().lower().replace("_", "-") for tag in metadata.get("tags", [])}
+    if metadata.get("nbgrader", {}).get("solution") or _MARKED_SOLUTION.search(source):
+        tags.add("solution")
+    return frozenset(tags)
