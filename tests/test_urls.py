@@ -2,26 +2,44 @@
 
 import base64
 import gzip
+import io
+import os
+import random
+import ssl
 import threading
 import time
 import traceback
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import zipfile
+from datetime import datetime
+from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
 from types import SimpleNamespace
 
 import pytest
+import trustme
 
 from report import BuildError, InputError, LabpressError
-from report.inputs import urls
+from report.inputs import connection, downloads, packing
+from report.inputs.files import input_file, typed_file
+from report.inputs.redaction import without_secrets
 from report.inputs.urls import Url, fetch, is_url
 
 OLD, NEW = b"x,y\n1,2\n", b"x,y\n3,4\n"
-MONDAY, TUESDAY = "Mon, 01 Jan 2024 00:00:00 GMT", "Tue, 02 Jan 2024 00:00:00 GMT"
+HALF_A_GZIP = gzip.compress(random.Random(0).randbytes(4000).hex().encode())[:2000]
+LOGIN = b'<!DOCTYPE html><title>Portal</title><form><input type="password"></form>'
 
 
 def reply(status=200, body=b"", **headers):
     headers = {"Content_Length": len(body)} | headers
     lines = [f"{k.replace('_', '-')}: {v}\r\n" for k, v in headers.items() if v is not None]
     return f"HTTP/1.1 {status} Words\r\n{''.join(lines)}\r\n".encode() + body
+
+
+def zipped(content):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("homes.csv", content)
+    return file.getvalue()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -39,11 +57,15 @@ class Handler(BaseHTTPRequestHandler):
 def serve():
     servers = []
 
-    def serve(*replies):
+    def serve(*replies, certificate=None):
         server = HTTPServer(("127.0.0.1", 0), Handler)
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            certificate.configure_cert(context)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         server.replies, server.requests = replies, []
         server.host = f"127.0.0.1:{server.server_port}"
-        server.url = Url(f"http://{server.host}/homes.csv")
+        server.url = Url(f"{'https' if certificate else 'http'}://{server.host}/homes.csv")
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         servers.append(server)
         return server
@@ -58,7 +80,9 @@ def serve():
 def waits(monkeypatch):
     waits = []
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(urls, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic))
+    monkeypatch.setattr(
+        downloads, "time", SimpleNamespace(sleep=waits.append, monotonic=time.monotonic)
+    )
     return waits
 
 
@@ -78,12 +102,15 @@ def test_every_fetch_asks_and_a_change_arrives(serve, tmp_path):
     assert fetch(server.url, tmp_path).name == "homes.csv"
 
 
-@pytest.mark.parametrize(("now", "condition"), [(TUESDAY, MONDAY), (MONDAY, None)])
-def test_a_date_is_trusted_only_once_its_second_has_passed(serve, tmp_path, now, condition):
-    server = serve(reply(200, OLD, Last_Modified=MONDAY, Date=now))
-    fetch(server.url, tmp_path)
-    fetch(server.url, tmp_path)
-    assert sent(server, "If-Modified-Since") == [None, condition]
+def test_a_file_rolled_back_on_the_server_arrives(serve, tmp_path):
+    site = tmp_path / "served"
+    site.mkdir()
+    server = serve()
+    server.RequestHandlerClass = partial(SimpleHTTPRequestHandler, directory=site)
+    for content, modified in [(NEW, 2_000_000), (OLD, 1_000_000)]:
+        (site / "homes.csv").write_bytes(content)
+        os.utime(site / "homes.csv", (modified, modified))
+        assert fetch(server.url, tmp_path).read_bytes() == content
 
 
 def test_a_damaged_copy_is_fetched_whole(serve, tmp_path):
@@ -110,19 +137,26 @@ def test_an_outage_never_falls_back_on_the_old_copy(serve, tmp_path):
         (b"", "cut off", 3),
         (None, "timed out", 3),
         (reply(200), "empty", 3),
+        (reply(200, HALF_A_GZIP, Content_Encoding="gzip"), "cut off", 3),
+        (reply(200, HALF_A_GZIP, Content_Length=None), "cut off", 3),
+        (reply(200, zipped(NEW)[:-30], Content_Length=None), "cut off", 3),
+        (reply(200, LOGIN, Content_Type="text/csv"), "web page", 1),
+        (reply(200, b"\n<!-- v2 --><div>Session over</div>", Content_Type="text/html"), "page", 1),
+        (reply(401), "401. Is a password or token missing", 1),
         (reply(503), "answered 503", 3),
         (reply(404), "answered 404", 1),
         (reply(206, NEW), "answered 206", 1),
         (reply(304), "answered 304", 1),
         (reply(302, Location="/again?key=hush"), "too many redirects", 11),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_reply_fails_and_tells_no_secret(serve, tmp_path, monkeypatch, bad, cause, tries):
     server = serve(reply(200, OLD), bad)
     url = Url(f"http://ann:hush@{server.host}/homes.csv?key=hush")
     copy = fetch(url, tmp_path)
     if bad is None:
-        monkeypatch.setattr(urls, "SILENCE_SECONDS", 0.05)
+        monkeypatch.setattr(connection, "SILENCE_SECONDS", 0.05)
     with pytest.raises(BuildError, match=cause) as failure:
         fetch(url, tmp_path)
     assert "hush" not in "".join(traceback.format_exception(failure.value))
@@ -151,13 +185,13 @@ def test_a_compressed_reply_is_unpacked(serve, tmp_path):
     ids=["announced", "unannounced", "compressed"],
 )
 def test_a_large_file_is_refused(serve, tmp_path, monkeypatch, big):
-    monkeypatch.setattr(urls, "MAX_BYTES", 1000)
+    monkeypatch.setattr(packing, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="over the limit"):
         fetch(serve(big).url, tmp_path)
 
 
 def test_a_slow_download_is_given_up(serve, tmp_path, monkeypatch):
-    monkeypatch.setattr(urls, "TOTAL_SECONDS", -1)
+    monkeypatch.setattr(downloads, "TOTAL_SECONDS", -1)
     with pytest.raises(BuildError, match="took over"):
         fetch(serve(reply(200, OLD)).url, tmp_path)
 
@@ -196,26 +230,142 @@ def test_a_missing_variable_is_named(serve, tmp_path, monkeypatch):
         fetch(Url(serve().url.written + "?key=${KEY}"), tmp_path)
 
 
-def test_a_proxy_from_the_environment_is_used(serve, tmp_path, monkeypatch):
+@pytest.mark.parametrize("form", ["http://127.0.0.1:{}", "127.0.0.1:{}", "ann:pw@localhost:{}"])
+def test_a_proxy_from_the_environment_is_used(serve, tmp_path, monkeypatch, form):
     proxy, origin = serve(reply(200, OLD)), serve(reply(200, NEW))
-    monkeypatch.setenv("http_proxy", f"http://{proxy.host}")
+    monkeypatch.setenv("http_proxy", form.format(proxy.server_port))
     monkeypatch.setenv("no_proxy", "")
     assert fetch(origin.url, tmp_path).read_bytes() == OLD
     assert proxy.requests[0].path == origin.url.written
+    assert sent(proxy, "Proxy-Authorization") == ["Basic YW5uOnB3" if "@" in form else None]
+
+
+def test_a_token_needs_no_password(serve, tmp_path):
+    server = serve(reply(200, OLD))
+    fetch(Url(f"http://token@{server.host}/homes.csv"), tmp_path)
+    assert base64.b64decode(sent(server, "Authorization")[0][6:]) == b"token:"
+
+
+def test_a_cookie_is_kept_across_redirects(serve, tmp_path):
+    server = serve(reply(302, Location="/file", Set_Cookie="visit=7"), reply(200, OLD))
+    fetch(server.url, tmp_path)
+    assert sent(server, "Cookie") == [None, "visit=7"]
+
+
+def test_headers_go_to_their_own_site_and_nowhere_else(serve, tmp_path, monkeypatch):
+    other = serve(reply(200, OLD, ETag='"1"'))
+    home = serve(reply(302, Location="/moved"), reply(302, Location=other.url.written))
+    monkeypatch.setenv("KEY", "hush/+=")
+    headers = {"Authorization": "Bearer ${KEY}", "x-api-key": "hush"}
+    url = input_file({"url": home.url.written, "headers": headers})
+    assert fetch(url, tmp_path).read_bytes() == OLD
+    assert sent(home, "Authorization") == ["Bearer hush/+="] * 2
+    assert sent(home, "X-Api-Key") == ["hush"] * 2
+    assert "hush" not in f"{other.requests[0].headers} {url} {url!r}"
+    assert not any(b"hush" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    typed = [f"headers.{name}={text}" for name, text in headers.items()]
+    assert typed_file([home.url.written, *typed]) == url
+
+
+def test_a_header_stays_one_line(serve, tmp_path, monkeypatch):
+    address = serve().url.written
+    monkeypatch.setenv("KEY", "hush\r\nHost: elsewhere")
+    for headers in [{"A": "hush\nB: 1"}, {"A": "${KEY}"}, {"A: hush": "1"}, "A: hush"]:
+        with pytest.raises(InputError, match="line") as failure:
+            fetch(input_file({"url": address, "headers": headers}), tmp_path)
+        assert "hush" not in str(failure.value)
+
+
+def test_a_page_arrives_only_if_one_is_asked_for(serve, tmp_path):
+    page = b"<html><table><tr><td>1</table></html>"
+    server = serve(reply(200, page, Content_Type="text/html"))
+    with pytest.raises(BuildError, match='Accept = "text/html"'):
+        fetch(Url(f"http://{server.host}/export"), tmp_path)
+    asked = input_file({"url": f"http://{server.host}/list", "headers": {"Accept": "text/html"}})
+    for url in (asked, Url(f"http://{server.host}/list.html")):
+        assert fetch(url, tmp_path).read_bytes() == page
+    server.replies, server.requests = [reply(302, Location="/enter"), reply(200, LOGIN)], []
+    with pytest.raises(BuildError, match="sent a login page"):
+        fetch(asked, tmp_path)
+
+
+@pytest.mark.parametrize("body", [OLD, b"<5,5-9\n1,2\n", b"<?xml version='1.0'?><rates></rates>"])
+def test_data_that_is_labelled_as_a_page_arrives(serve, tmp_path, body):
+    server = serve(reply(200, body, Content_Type="text/html"))
+    assert fetch(server.url, tmp_path).read_bytes() == body
+
+
+def test_the_system_is_trusted_where_python_has_no_certificates(serve, tmp_path, monkeypatch):
+    authority = trustme.CA()
+    server = serve(reply(200, OLD), certificate=authority.issue_cert("127.0.0.1"))
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):  # as python.org's installer leaves a Mac
+        monkeypatch.setenv(name, str(tmp_path / "absent"))
+    assert not ssl.create_default_context().get_ca_certs()
+    with pytest.raises(BuildError, match="unable to get local issuer"):
+        fetch(server.url, tmp_path)
+    authority.cert_pem.write_to_path(keychain := tmp_path / "keychain.pem")
+    monkeypatch.setattr("truststore._openssl._CA_FILE_CANDIDATES", [str(keychain)])
+    assert fetch(server.url, tmp_path).read_bytes() == OLD
+
+
+@pytest.mark.parametrize(
+    ("host", "until", "cause"),
+    [("127.0.0.1", 2001, "certificate has expired"), ("localhost", 2999, "mismatch")],
+)
+def test_a_bad_certificate_is_explained(serve, tmp_path, monkeypatch, waits, host, until, cause):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ours.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ours.pem"))
+    certificate = authority.issue_cert(host, not_after=datetime(until, 1, 1))
+    with pytest.raises(BuildError, match=f"not trusted .*{cause}"):
+        fetch(serve(reply(200, OLD), certificate=certificate).url, tmp_path)
+    assert not waits
 
 
 @pytest.mark.parametrize(
     ("written", "shown"),
     [
         ("http://ann:hush@127.0.0.1:81/a.csv?key=hush#hush", "http://127.0.0.1:81/a.csv"),
-        ("http://ann:pw@127.0.0.1/a.csv?mail=a@b&key=hush", "http://127.0.0.1/a.csv"),
-        ("http://ann:hu/s@h@127.0.0.1/a.csv;key=hush", "http://127.0.0.1/a.csv"),
+        ("http://a.invalid/a.csv?mail=a@b&key=hush", "http://a.invalid/a.csv"),
+        ("http://ann:hu/s@h@127.0.0.1/a.csv;key=hush", "http://…@127.0.0.1/a.csv"),
         ("http://ann:hu#sh@127.0.0.1/a.csv", "http://…"),
-        ("http://[::1]:81/v@2/${KEY}.csv", "http://[::1]:81/v@2/${KEY}.csv"),
+        ("mysql://ann:34/hush@db.invalid/x", "mysql://…@db.invalid/x"),
+        ("https://a.invalid/my file.csv?key=hush", "https://a.invalid/my file.csv?…"),
+        ("ftp://a.invalid/x,ftp://ann:hush@b.invalid/y", "ftp://a.invalid/x,ftp://b.invalid/y"),
+        ("ftp://a.invalid/?next=ftp://b.invalid/&key=hush", "ftp://a.invalid/"),
+        ("ann:hush@tcp(db.invalid)/x", "…@tcp(db.invalid)/x"),
+        ("a.invalid/x?key=hush", "a.invalid/x?…"),
+        ("host=db.invalid password=hush", "host=db.invalid password=…"),
+        ({"ftp://a/?hush": 1, "ftp://a/?hush2": 2}, {"ftp://a/": 1, "ftp://a/ (2)": 2}),
+        ({"url": "ftp://a/", "headers": {"Key": "hush"}}, {"url": "ftp://a/", "headers": "…"}),
     ],
 )
 def test_an_address_is_shown_without_secrets(written, shown):
-    assert str(Url(written)) == shown
+    assert without_secrets(written) == shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "http://[::1]:81/v@2/${KEY}.csv",
+        "https://cdn.invalid/sets@2/cars.csv",
+        "See https://a.invalid/x. Is it new? Ask ann@a.invalid at 12:30.",
+        "mailto:ann@a.invalid",
+        "sqlite:///data/sales.db",
+    ],
+)
+def test_text_with_no_secret_is_shown_whole(text):
+    assert without_secrets(text) == text
+
+
+def test_no_password_shows_whatever_it_holds():
+    rng = random.Random(5)
+    pieces = [*"/?#@:;, =&%.[]", "8", "88", "Z", "Z.Z"]
+    for _ in range(3000):
+        password, key = ("".join(rng.choices(pieces, k=rng.randrange(1, 6))) for _ in range(2))
+        before = rng.choice(["", "see ", "https://a.invalid/x,", "jdbc:"])
+        text = f"{before}pg://ann:{password}@db.invalid{rng.choice(['', ':54'])}/x?key={key}"
+        assert not {"Z", "8"} & set(without_secrets(text)), text
 
 
 @pytest.mark.parametrize(

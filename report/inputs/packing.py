@@ -1,0 +1,79 @@
+"""The bytes of a file, unpacked if it is compressed, within a limit."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from report.errors import InputError
+
+MAX_BYTES = 500_000_000
+# A download may unpack to more than a table can, since the user's own code may read it.
+MAX_BYTES_CHECKED = 10 * MAX_BYTES
+ZIP_START = b"PK\x03\x04"
+_OPENERS: dict[bytes, Callable[[Any], Any]] = {
+    rb"\x1f\x8b\x08": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+}
+
+
+class DamagedError(InputError):
+    """A compressed file stops early, or fails its checksum."""
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        check_bytes(path.name, path.stat().st_size)
+        return decompressed(path.name, path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def check_bytes(name: str, count: int) -> None:
+    if count > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB.")
+
+
+def decompressed(name: str, raw: bytes) -> bytes:
+    """What a gzip, bzip2 or xz stream holds. Other bytes are returned as they are."""
+    if not (opener := _opener(raw)):
+        return raw
+    content = io.BytesIO()
+    with damage_reported(name), opener(io.BytesIO(raw)) as stream:
+        while chunk := stream.read(1 << 20):
+            content.write(chunk)
+            check_bytes(name, content.tell())
+    return content.getvalue()
+
+
+def check_whole(path: Path) -> None:
+    """Raises DamagedError for a compressed file that was cut off."""
+    with path.open("rb") as file:
+        start = file.read(10)
+    with damage_reported(path.name):
+        if start.startswith(ZIP_START):
+            zipfile.ZipFile(path).close()
+        elif opener := _opener(start):
+            with opener(path) as stream:
+                while stream.read(1 << 20) and stream.tell() < MAX_BYTES_CHECKED:
+                    pass
+
+
+@contextmanager
+def damage_reported(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile):
+        raise DamagedError(f"{name} is compressed, and is cut off or damaged.") from None
+
+
+def _opener(start: bytes) -> Callable[[Any], Any] | None:
+    return next((opener for magic, opener in _OPENERS.items() if re.match(magic, start)), None)
