@@ -1,6 +1,7 @@
 """A document's language: its labels, and how it writes values, lists and dates."""
 
 import datetime
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,8 +9,8 @@ from babel import Locale, UnknownLocaleError, dates, lists
 
 from report.errors import InputError
 from report.render.language.catalogue import PLACEHOLDER, labels_for
-from report.render.language.columns import number_style
-from report.render.language.notation import GROUPED_FROM, LARGEST, MISSING, Notation
+from report.render.language.columns import digits_to_tell_apart, number_style
+from report.render.language.notation import GROUPED_FROM, LARGEST, MISSING, USUAL_DIGITS, Notation
 from report.render.language.values import Exact, Identifier, is_number
 
 MOST_ITEMS = 100
@@ -70,6 +71,17 @@ class Language:
         style = number_style(self.notation, name, [*filter(is_number, values)])
         return lambda value: style(value) if is_number(value) else self.show(value)
 
+    def series_style(self, values: Sequence[Any]) -> Callable[[Any], str]:
+        """As `show`, but with as many digits as it takes to tell these values apart."""
+        reals = [value for value in values if is_number(value) and math.isfinite(value)]
+        digits = digits_to_tell_apart(reals, at_least=USUAL_DIGITS)
+
+        def style(value: Any) -> str:
+            needs_more = type(value) is float and not 10**digits <= abs(value) < LARGEST
+            return self.number(value, digits) if needs_more else self.show(value)
+
+        return style
+
     def listed(self, items: Iterable[object], conjunction: str = "and") -> str:
         shown = [*map(self.show, items)]
         if len(shown) < 2:
@@ -94,7 +106,10 @@ class Language:
 
     def moment(self, iso: str) -> str:
         """A day and a time in UTC."""
-        return f"{self.date(iso, 'medium')}, {iso[11:16]} UTC"
+        try:
+            return f"{self.date(iso)}, {datetime.datetime.fromisoformat(iso):%H:%M} UTC"
+        except ValueError:
+            return iso
 
     def _items(self, collection: Iterable[Any], most: int) -> str:
         def shown(item: Any) -> str:

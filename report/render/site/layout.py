@@ -11,7 +11,11 @@ from report.render.source.markdown import spoken
 from report.render.source.templates import Environment, template_errors
 
 LAYOUT = Environment()
-LAYOUT.filters |= {"show": show, "counted": counted, "spoken": spoken}
+LAYOUT.filters |= {
+    "show": show,
+    "counted": counted,
+    "spoken": lambda text: getattr(text, "spoken", None) or spoken(str(text)),
+}
 
 
 def load_layout(name: str, language: Language) -> jinja2.Template:
