@@ -1,17 +1,18 @@
-"""The history file: one line of JSON for each published build whose values changed."""
+"""The history file: one line of JSON for each published build whose results changed."""
 
 import datetime
 import json
-import math
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self
 
 from report.errors import InputError
-from report.results import Json, Results
+from report.publish.outlines import is_outline, is_same, kept, snapshot
+from report.results import Json, Results, flatten
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,58 @@ class History:
 
     file: Path | None
     stored: list[Json]
-    new: list[Json]
+    new: Json | None = None
+
+    def previous(self, report: str, results: Path) -> Json | None:
+        """The report's last edition that differs from these results: its `date` and `results`.
+
+        Only names that both have are compared, so that adding a result makes no new edition.
+        """
+        editions = [entry for entry in self.stored if report in entry["reports"]]
+        if not editions:
+            return None
+        now, found = snapshot(results, self._latest(report)), None
+        for entry in reversed(editions):
+            values = entry["reports"][report]
+            if found and _agree(values, found["values"]):
+                found["time"] = entry["time"]  # that edition was first published still earlier
+            elif found:
+                break
+            elif not _agree(values, now):
+                found = {"time": entry["time"], "values": values}
+        if not found:
+            return None
+        nested = _nested_like(Results.load(results).values, found["values"])
+        return {"date": found["time"][:10], "results": nested}
+
+    def updated(self, results: dict[str, Path]) -> Self:
+        """With an entry for these reports, unless the last one says the same."""
+        if not self.file:
+            return self
+        reports = {name: snapshot(folder, self._latest(name)) for name, folder in results.items()}
+        if self.stored and _are_same(self.stored[-1]["reports"], reports):
+            return self
+        now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        return replace(self, new={"format": FORMAT, "time": now, "reports": reports})
+
+    def timeline(self, only: Collection[str] | None = None) -> list[Json]:
+        """The entries for the site's page, in which whatever differs has really changed."""
+        entries: list[Json] = []
+        before: Json = {}
+        for entry in _with_first_tables([*self.stored, *filter(None, [self.new])]):
+            reports = {
+                name: _without_noise(values, before.get(name, {}))
+                for name, values in entry["reports"].items()
+                if only is None or name in only
+            }
+            if reports and reports != before:
+                entries.append({"time": entry["time"], "reports": reports})
+                before = reports
+        return entries
 
     @property
     def entries(self) -> list[Json]:
-        return self.stored + self.new
+        return self.timeline()
 
     def save(self) -> None:
         """Only ever appends, so that no failure can harm an earlier line."""
@@ -34,22 +82,23 @@ class History:
         with self.file.open("a+b") as file:
             file.seek(max(0, file.tell() - 1))
             start = b"" if file.read(1) in (b"", b"\n") else b"\n"
-            file.write(start + json.dumps(self.new[0], ensure_ascii=False).encode() + b"\n")
+            file.write(start + json.dumps(self.new, ensure_ascii=False).encode() + b"\n")
             file.flush()
             os.fsync(file.fileno())
+
+    def _latest(self, report: str) -> Json:
+        return self.stored[-1]["reports"].get(report, {}) if self.stored else {}
+
+
+def read_history(file: Path | None, warn: Callable[[str], None]) -> History:
+    entries = read_entries(file, warn) if file and file.exists() else []
+    return History(file, [*map(_migrated, entries)])
 
 
 def open_history(
     file: Path | None, results: dict[str, Path], warn: Callable[[str], None]
 ) -> History:
-    if not file:
-        return History(None, [], [])
-    stored = read_entries(file, warn) if file.exists() else []
-    reports = {name: Results.load(folder).findings for name, folder in results.items()}
-    if stored and _is_same(stored[-1]["reports"], reports):
-        return History(file, stored, [])
-    now = datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    return History(file, stored, [{"format": FORMAT, "time": now, "reports": reports}])
+    return read_history(file, warn).updated(results)
 
 
 def read_entries(file: Path, warn: Callable[[str], None]) -> list[Json]:
@@ -72,15 +121,58 @@ def read_entries(file: Path, warn: Callable[[str], None]) -> list[Json]:
     return entries
 
 
-def _is_same(old: object, new: object) -> bool:
-    """Machines differ in the last digits of a result, and that is no change."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return old.keys() == new.keys() and all(_is_same(old[key], new[key]) for key in old)
-    if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(_is_same, old, new))
-    if isinstance(old, float) and isinstance(new, float):
-        return math.isclose(old, new, rel_tol=1e-12)
-    return old == new
+def _migrated(entry: Json) -> Json:
+    """Format 1 holds long values whole. They stay so in the file."""
+    if entry["format"] > 1:
+        return entry
+    reports = {
+        report: {name: kept(value) for name, value in flatten(values).items()}
+        for report, values in entry["reports"].items()
+    }
+    return entry | {"reports": reports}
+
+
+def _with_first_tables(entries: list[Json]) -> list[Json]:
+    """Format 1 knows nothing of tables, so their first mention is no news."""
+    first: Json = next((entry["reports"] for entry in entries if entry["format"] > 1), {})
+
+    def completed(report: str, values: Json) -> Json:
+        outlines = {name: v for name, v in first.get(report, {}).items() if is_outline(v)}
+        return values | {n: v for n, v in outlines.items() if v["kind"] == "table"}
+
+    return [
+        entry | {"reports": {name: completed(name, v) for name, v in entry["reports"].items()}}
+        if entry["format"] == 1
+        else entry
+        for entry in entries
+    ]
+
+
+def _without_noise(values: Json, before: Json) -> Json:
+    return {
+        name: before[name] if name in before and is_same(before[name], value) else value
+        for name, value in values.items()
+    }
+
+
+def _agree(old: Json, new: Json) -> bool:
+    return all(is_same(old[name], new[name]) for name in old.keys() & new.keys())
+
+
+def _are_same(old: Json, new: Json) -> bool:
+    has_same_names = old.keys() == new.keys() and all(old[r].keys() == new[r].keys() for r in old)
+    return has_same_names and all(_agree(old[report], new[report]) for report in old)
+
+
+def _nested_like(values: Json, flat: Json, prefix: str = "") -> Json:
+    """Earlier values in the shape of today's. One that was not kept is None."""
+
+    def earlier(name: str, today: Any) -> Any:
+        if isinstance(today, dict) and today:
+            return _nested_like(today, flat, f"{name}.")
+        return None if is_outline(flat.get(name)) else flat.get(name)
+
+    return {key: earlier(prefix + key, value) for key, value in values.items()}
 
 
 def _parsed(line: bytes) -> Json | None:
@@ -93,5 +185,9 @@ def _parsed(line: bytes) -> Json | None:
 
 def _is_whole(entry: Json) -> bool:
     reports = entry.get("reports")
-    has_reports = isinstance(reports, dict) and all(isinstance(r, dict) for r in reports.values())
-    return has_reports and isinstance(entry.get("time"), str)
+    if not isinstance(reports, dict) or not all(isinstance(r, dict) for r in reports.values()):
+        return False
+    values = (value for found in reports.values() for value in found.values())
+    outlines = [value for value in values if isinstance(value, dict) and value]
+    has_whole_outlines = entry["format"] < 2 or all(map(is_outline, outlines))
+    return has_whole_outlines and isinstance(entry.get("time"), str)
