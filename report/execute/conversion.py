@@ -11,8 +11,9 @@ from pathlib import Path, PurePath
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
+from report.inputs.files import input_file, typed_file
 from report.inputs.numbers import spell
-from report.inputs.urls import Url, is_url
+from report.inputs.urls import is_url
 from report.project.model import Typed
 
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -46,8 +47,12 @@ def convert(value: Any, kind: Any) -> Any:
                     return choice
     elif origin in _COLLECTIONS:
         return _collection(value, origin, parts)
+    elif origin is Path:
+        if file := typed_file(value.words) if isinstance(value, Typed) else input_file(value):
+            return file
     elif isinstance(value, Typed):
-        words = value.words or (("true",) if origin in (bool, Any) else ())  # a bare flag
+        is_bare_switch = not value.words and origin in (bool, Any)
+        words = ("true",) if is_bare_switch else value.words
         if len(words) == 1:
             return _single(_parse(words[0], origin), origin, parts)
     else:
@@ -90,15 +95,17 @@ def _collection(value: Any, origin: Any, parts: tuple[Any, ...]) -> Any:
         raise Mismatch
     else:
         items = list(value) if isinstance(value, list | tuple | set | range) else [value]
-    is_fixed = origin is tuple and parts and parts[-1] is not Ellipsis
-    kinds = parts if is_fixed else (parts[:1] or (Any,)) * len(items)
+    has_fixed_length = origin is tuple and parts and parts[-1] is not Ellipsis
+    item_kind = parts[0] if parts else Any
+    kinds = parts if has_fixed_length else (item_kind,) * len(items)
     if len(kinds) != len(items):
         raise Mismatch
-    return (origin if origin in (tuple, set, frozenset) else list)(map(convert, items, kinds))
+    collect = origin if origin in (tuple, set, frozenset) else list
+    return collect(map(convert, items, kinds))
 
 
 def _parse(word: str, kind: Any) -> Any:
-    if kind in (str, Path):
+    if kind is str:
         return word
     if kind is bool:
         return _TRUTHS.get(word.lower(), word)
@@ -114,8 +121,6 @@ def _parse(word: str, kind: Any) -> Any:
 
 
 def _single(value: Any, kind: Any, parts: tuple[Any, ...]) -> Any:
-    if kind is Path and isinstance(value, str | PurePath):
-        return _file(str(value))
     if kind in (int, float):
         return _number(value, kind)
     if kind in (datetime.date, datetime.datetime) and isinstance(value, str):
@@ -123,22 +128,17 @@ def _single(value: Any, kind: Any, parts: tuple[Any, ...]) -> Any:
             return kind.fromisoformat(value)
     if kind is dict and isinstance(value, dict):
         return {key: convert(item, parts[1] if parts else Any) for key, item in value.items()}
-    if (kind in _NAMES or kind is NoneType) and not isinstance(value, kind):
+    is_checked = kind in _NAMES or kind is NoneType
+    if is_checked and not isinstance(value, kind):
         raise Mismatch
     return value
-
-
-def _file(name: str) -> Path | Url:
-    if is_url(name):
-        return Url(name)
-    if not name or "\0" in name or "://" in name:
-        raise Mismatch
-    return Path(os.path.expanduser(name))
 
 
 def _number(value: Any, kind: type[int] | type[float]) -> float:
     with suppress(OverflowError):
         is_number = hasattr(value, "real") and not isinstance(value, bool | complex)
-        if is_number and not math.isnan(value) and (kind is float or int(value) == value):
-            return kind(value)
+        if is_number and not math.isnan(value):
+            loses_nothing = kind is float or int(value) == value
+            if loses_nothing:
+                return kind(value)
     raise Mismatch

@@ -9,7 +9,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from report.deferral import deferring
 from report.errors import BuildError, InputError, LabpressError
 from report.execute import experiments
 from report.project.files import experiment_sources, short_name
@@ -18,11 +17,6 @@ from report.tracking.libraries import is_users
 _SLOW_IMPORT = re.compile(
     r"(?m)^(?:from|import) ((?:matplotlib|numpy|pandas|scipy|sklearn)\b[\w.]*)"
 )
-# These take over half of its import time.
-_SKLEARN_RARELY_USES = [
-    f"scipy.{name}"
-    for name in ("integrate", "interpolate", "optimize", "optimize._linesearch", "stats")
-]
 
 
 def preload(experiment: str) -> None:
@@ -37,8 +31,7 @@ def preload(experiment: str) -> None:
     if "matplotlib" in text:
         names |= {"report.execute.results.figures"}
     for name in sorted(names):
-        unused = _SKLEARN_RARELY_USES if name.startswith("sklearn") else []
-        with suppress(Exception), deferring(*unused):
+        with suppress(Exception):
             import_module(name)
 
 

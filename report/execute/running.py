@@ -13,11 +13,13 @@ from typing import Any
 from report import __version__
 from report.errors import InputError, nearest
 from report.execute import conversion
-from report.execute.loading import load, users_code
+from report.execute.loading import users_code
 from report.execute.results.saving import apply_style, save_results
 from report.execute.results.values import Sorter
-from report.execute.signature import REQUIRED, read_signature
-from report.inputs.urls import Url, without_secrets
+from report.execute.signature import REQUIRED, Signature
+from report.inputs.files import options_of, with_options
+from report.inputs.redaction import without_secrets
+from report.inputs.urls import Url
 from report.project.files import short_name
 from report.tracking import imports, native
 from report.tracking.fingerprints import Read
@@ -25,9 +27,8 @@ from report.tracking.ledger import ledger
 from report.tracking.libraries import name_and_version, record_of
 
 
-def describe(folder: Path, experiment: str) -> None:
+def describe(folder: Path, signature: Signature) -> None:
     """What the command line needs to know in order to offer the parameters as flags."""
-    signature = read_signature(experiment, load(experiment))
     flags = {
         name: {
             "kind": conversion.describe(parameter.kind),
@@ -39,41 +40,54 @@ def describe(folder: Path, experiment: str) -> None:
     (folder / "about.json").write_text(json.dumps({"summary": signature.summary, "flags": flags}))
 
 
-def check(folder: Path, experiment: str, params: dict[str, dict[str, Any]]) -> None:
+def check(
+    folder: Path,
+    signature: Signature,
+    params: dict[str, dict[str, Any]],
+    used: Mapping[str, tuple[str, ...]],
+) -> None:
     """Check each report's parameters, and list the URLs among them."""
-    signature = read_signature(experiment, load(experiment))
-    urls: dict[str, list[str]] = {report: [] for report in params}
+    urls = {}
     for report, given in params.items():
-
-        def visit(file: Path | Url, found: list[str] = urls[report]) -> None:
-            if isinstance(file, Url):
-                found.append(file.written)
-            elif not file.exists():
-                beside = sorted(os.listdir(file.parent)) if file.parent.is_dir() else []
-                hint = nearest(file.name, beside) if beside else ""
-                raise InputError(f"There is no file {file}. {hint}".strip())
-
         try:
-            _map_files(signature.bind(given), visit)
+            urls[report] = _check_files(signature, given, used.get(report, ()))
         except InputError as error:
             raise InputError(f"{report}: {error}") from None
     (folder / "urls.json").write_text(json.dumps(urls))
 
 
-def run(folder: Path, experiment: str, params: dict[str, Any], downloads: dict[str, Path]) -> None:
+def _check_files(signature: Signature, given: dict[str, Any], used: tuple[str, ...]) -> list[str]:
+    files: list[Path | Url] = []
+    _map_files(signature.bind(given, used), files.append)
+    for file in files:
+        # A report that this one uses may be about to write the file.
+        if isinstance(file, Path) and not used and not file.exists():
+            beside = sorted(os.listdir(file.parent)) if file.parent.is_dir() else []
+            hint = nearest(file.name, beside) if beside else ""
+            raise InputError(f"There is no file {file}. {hint}".strip())
+    return [file.written for file in files if isinstance(file, Url)]
+
+
+def run(
+    folder: Path,
+    load: Callable[[], tuple[Callable[..., Any], Signature]],
+    params: dict[str, Any],
+    downloads: dict[str, Path],
+    used: Mapping[str, Path | dict[str, Path]],
+) -> None:
     if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
         sys.modules["numpy.random"].seed()
     native.watch_native_readers()
     imports.when_imported("matplotlib", lambda _: apply_style())
-    function = load(experiment)
-    signature = read_signature(experiment, function)
-    bound = signature.bind(params)
+    function, signature = load()
+    bound = signature.bind(params, used)
     shown = {name: _shown(value) for name, value in bound.items()}
 
     def local(file: Path | Url) -> Path:
         path = downloads[file.written] if isinstance(file, Url) else file
         ledger.note_tree(path)
-        return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        near = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        return with_options(near, options_of(file))
 
     with users_code():
         returned = function(**_map_files(bound, local))

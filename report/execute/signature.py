@@ -3,14 +3,14 @@
 import inspect
 import re
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from report.errors import InputError, nearest
 from report.execute.conversion import Mismatch, convert, describe
-from report.inputs.urls import without_secrets
+from report.inputs.redaction import without_secrets
 from report.project.model import Typed
 
 REQUIRED = inspect.Parameter.empty
@@ -30,9 +30,15 @@ class Signature:
     parameters: dict[str, Parameter]
     takes_any: bool
 
-    def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Every parameter's value, of the type that it asks for."""
-        values = {name: parameter.default for name, parameter in self.parameters.items()}
+    def handed(self, reports: Iterable[str]) -> dict[str, str]:
+        """The parameters that are named after one of these reports, and so receive its results."""
+        named = {re.sub("[-.]", "_", report): report for report in reports}
+        return {name: report for name, report in named.items() if name in self.parameters}
+
+    def bind(self, given: Mapping[str, Any], used: Iterable[str] = ()) -> dict[str, Any]:
+        """Each parameter's value, of the type that it asks for, but for those of `used` reports."""
+        handed = self.handed(used)
+        values = {name: p.default for name, p in self.parameters.items() if name not in handed}
         for written, value in map(self._switched, given.items()):
             name = self._name(written, value)
             kind = self.parameters[name].kind if name in self.parameters else Any
