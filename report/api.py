@@ -2,7 +2,9 @@
 
 import os
 import sys
-from collections.abc import Mapping
+import threading
+import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -10,10 +12,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 from report import pipeline
 from report.cache.runner import Listener
 from report.errors import InputError, nearest
+from report.project.audience import Audience, for_audience
 from report.project.config import load_project, single_report
 from report.project.model import Project
+from report.publish import links
 from report.results import Json, Results, table_rows
-from report.stages import Edition
 from report.workers.pool import Workers
 
 if TYPE_CHECKING:
@@ -52,21 +55,51 @@ class Published:
 
 @dataclass(frozen=True)
 class Site:
-    """`changed` names the files that this build wrote or removed."""
+    """`changed` names the files that this build wrote or removed.
+
+    `links` are the private tables, outside the site, of the addresses of students' sheets.
+    """
 
     folder: Path
     reports: dict[str, Published]
     changed: list[str]
+    links: tuple[Path, ...] = ()
 
 
 class Echo(Listener):
     """Passes on what experiments print and warn, and nothing else."""
 
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._is_one_of_several = False
+        self._unfinished_line: str | None = None
+
+    def planned(self, reports: int) -> None:
+        self._is_one_of_several = reports > 1
+
     def printed(self, subject: str, text: str) -> None:
-        self._write(text, sys.stdout)
+        """Reports run side by side, so each line says which it is from."""
+        label = f"{subject} | " if self._is_one_of_several else ""
+        with self._lock:
+            for line in text.splitlines(keepends=True):
+                if self._unfinished_line != subject:
+                    self._end_line()
+                    line = label + line
+                self._write(line, sys.stdout)
+                self._unfinished_line = None if line.endswith(("\n", "\r")) else subject
 
     def warned(self, subject: str, message: str) -> None:
-        self._write(f"{subject}: warning: {message}\n".removeprefix(": "), sys.stderr)
+        self._tell(f"{subject}: warning: {message}".removeprefix(": "), sys.stderr)
+
+    def _tell(self, line: str, stream: TextIO) -> None:
+        with self._lock:
+            self._end_line()
+            self._write(f"{line}\n", stream)
+
+    def _end_line(self) -> None:
+        if self._unfinished_line is not None:
+            self._write("\n", sys.stdout)
+        self._unfinished_line = None
 
     def _write(self, text: str, stream: TextIO) -> None:
         print(text, end="", file=stream, flush=True)
@@ -75,67 +108,87 @@ class Echo(Listener):
 def build(
     project: Place = ".",
     *,
+    only: Iterable[str] = (),
     out: Place | None = None,
     pdf: bool = True,
     force: bool = False,
+    keep_going: bool = False,
+    overwrite: bool = False,
     jobs: int | None = None,
     handout: bool = False,
+    public: bool = False,
     history: Place | None = None,
     listener: Listener | None = None,
 ) -> Site:
-    """Build every report of a project, as `labpress build` does."""
-    loaded = load_project(Path(project))
+    """Build the reports of a project, as `labpress build` does."""
+    listener = listener or Echo()
+    loaded = _load(project, listener)
     loaded = replace(loaded, history=Path(history)) if history else loaded
-    edition = Edition("handout" if handout else "site", pdf, pdf)
-    options = pipeline.Options(Path(out or loaded.root / edition.name), edition, force)
+    audience = Audience.STUDENTS if handout else Audience.PUBLIC if public else Audience.AUTHOR
+    options = pipeline.Options(
+        out=Path(out or loaded.root / audience),
+        audience=audience,
+        has_pdfs=pdf,
+        only=(only,) if isinstance(only, str) else tuple(only),
+        force=force,
+        overwrite=overwrite,
+        keep_going=keep_going,
+    )
     return _built(loaded, options, jobs, listener)
 
 
 def run(
-    experiment: str,
+    experiment: Place,
     params: Mapping[str, Any] | None = None,
     *,
     out: Place | None = None,
     pdf: bool = True,
+    overwrite: bool = False,
     listener: Listener | None = None,
 ) -> Published:
-    """Build one report with no project file, as `labpress run` does."""
-    project = single_report(Path(), experiment, dict(params or {}))
-    folder = Path(out or Path("runs", experiment))
-    options = pipeline.Options(folder, Edition("site", pdf, pdf), cache=f"run-{experiment}")
-    return _built(project, options, None, listener).reports[experiment]
+    """Build one experiment or notebook with no project file, as `labpress run` does."""
+    project = single_report(Path(), os.fspath(experiment), dict(params or {}))
+    name = project.reports[0].name
+    options = pipeline.Options(Path(out or Path("runs", name)), has_pdfs=pdf, overwrite=overwrite)
+    return _built(project, options, None, listener or Echo()).reports[name]
 
 
 def verify(
     project: Place = ".", *, out: Place | None = None, listener: Listener | None = None
 ) -> list[str]:
     """Recompute with no cache, and list each published value and table that differs."""
-    loaded = load_project(Path(project))
+    listener = listener or Echo()
+    loaded = _load(project, listener)
     with Workers(loaded.root) as workers:
-        return pipeline.verify(
-            loaded, Path(out or loaded.root / "site"), workers, listener or Echo()
-        )
+        return pipeline.verify(loaded, Path(out or loaded.root / "site"), workers, listener)
 
 
 def describe(experiment: str) -> Json:
     """An experiment's summary and parameters."""
     project = single_report(Path(), experiment, {})
-    options = pipeline.Options(Path("runs", experiment), Edition(), cache=f"run-{experiment}")
-    with (
-        Workers(project.root) as workers,
-        pipeline.open_stages(project, options, workers, Echo()) as stages,
-    ):
-        return stages.describe(experiment)
+    options = pipeline.Options(Path("runs", project.reports[0].name))
+    with Workers(project.root) as workers:
+        return pipeline.describe(project, options, workers, Echo())
+
+
+def _load(project: Place, listener: Listener) -> Project:
+    """What is doubtful in a roster, such as its encoding, comes as a warning."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        loaded = load_project(Path(project))
+    for warning in caught:
+        listener.warned("", str(warning.message))
+    return loaded
 
 
 def _built(
-    project: Project, options: pipeline.Options, jobs: int | None, listener: Listener | None
+    project: Project, options: pipeline.Options, jobs: int | None, listener: Listener
 ) -> Site:
     with Workers(project.root, jobs) as workers:
-        changed = pipeline.build(project, options, workers, listener or Echo())
-    out = options.out.resolve()
-    return Site(
-        out,
-        {name: Published(out / name) for name in project.names if (out / name).is_dir()},
-        changed,
-    )
+        changed = pipeline.build(project, options, workers, listener)
+    out, shown = options.out.resolve(), for_audience(project, options.audience)
+    reports = {
+        r.name: Published(out / r.folder) for r in shown.reports if (out / r.folder).is_dir()
+    }
+    tables = [name for name in links.link_tables(shown) if name.endswith(".csv")]
+    return Site(out, reports, changed, tuple(project.root / links.FOLDER / n for n in tables))

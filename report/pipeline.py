@@ -1,124 +1,210 @@
-"""The build: project, results, pages, PDFs, publish."""
+"""The order of a build: parameters, downloads, results, guards, pages, PDFs, index, publish."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from report.cache.runner import Done, Listener, Runner
+from report.cache.runner import Listener, Runner
 from report.cache.store import Cache
-from report.errors import InputError, PangoMissingError
+from report.errors import BuildError, InputError, LabpressError, PangoMissingError
 from report.execute.jobs import RunExperiment
-from report.project.model import Key, Project, Report
+from report.project.audience import Audience, for_audience
+from report.project.model import Project, Report
+from report.project.order import in_order, select
+from report.publish.editions import open_editions
 from report.publish.guards import check_guards
-from report.publish.history import open_history
+from report.publish.history import History, read_history
 from report.publish.lock import exclusive
-from report.publish.site import Source, publish
-from report.publish.verify import differences
+from report.publish.manifest import read_manifest
+from report.publish.output import Output
+from report.publish.site import Part, as_published, open_site, publish, site_files
+from report.publish.verify import differences, leftovers
 from report.render.document.jobs import WritePage
 from report.render.pdf.jobs import MakePdf
-from report.stages import Edition, Stages
+from report.results import Json
+from report.schedule import Schedule
+from report.stages import Stages
 from report.workers.job import Job
 from report.workers.pool import Workers
+
+Present = Callable[[Report, Path, dict[str, Path]], Part]
+"""From a report, its results and those that it uses, to its files in the site."""
 
 
 @dataclass(frozen=True)
 class Options:
     out: Path
-    edition: Edition
+    audience: Audience = Audience.AUTHOR
+    has_pdfs: bool = True
+    only: tuple[str, ...] = ()
     force: bool = False
-    cache: str = "build"
+    overwrite: bool = False
+    keep_going: bool = False
+    is_draft: bool = False
+    """A preview: it links to PDFs without making them, and leaves no record in the project."""
 
-
-@dataclass(frozen=True)
-class Built:
-    name: str
-    results: Path
-    page: Done
-    pdf: Done | None
+    @property
+    def makes_pdfs(self) -> bool:
+        return self.has_pdfs and not self.is_draft
 
 
 def build(project: Project, options: Options, workers: Workers, listener: Listener) -> list[str]:
     """Build and publish, and return the names of the site's files that changed."""
     try:
-        with open_stages(project, options, workers, listener) as stages:
-            return _build(stages, options.out.resolve())
+        with _open_stages(project, options, workers, listener) as stages:
+            return _build(stages, options)
     except PangoMissingError:
-        pages_only = replace(options.edition, links_pdfs=False, makes_pdfs=False)
-        build(project, replace(options, edition=pages_only), workers, listener)
+        workers.accepts_jobs = True
+        build(project, replace(options, has_pdfs=False), workers, listener)
         raise
 
 
-def _build(stages: Stages, out: Path) -> list[str]:
-    project, runner, edition = stages.project, stages.runner, stages.edition
-    keys = () if edition.is_handout else project.keys
-    runner.listener.planned(len(project.reports) + len(keys))
-    downloads = stages.download(stages.check_parameters())
-    assets = stages.assets()
+def _build(stages: Stages, options: Options) -> list[str]:
+    project, listener = stages.project, stages.runner.listener
+    site = open_site(project, options.out, options.audience, options.overwrite, options.is_draft)
+    history = read_history(project.history, partial(listener.warned, ""))
+    schedule = Schedule(project, stages.runner, options.keep_going)
+    chosen = select(project, options.only) if options.only else in_order(project)
+    if options.only:
+        site.check_it_can_be_added_to()
+    listener.planned(len(chosen))
 
-    def present(report: Report | Key, results: Path) -> Built:
-        page = stages.page(report, results)
-        pdf = stages.pdf(report, page, assets) if edition.makes_pdfs else None
-        runner.listener.finished(report.name)
-        return Built(report.name, results, page, pdf)
+    assets = stages.assets
+    built = _make(stages, schedule, chosen, _presenter(stages, history, options.makes_pdfs))
+    kept = _keep(stages, schedule, site, built)
+    parts = [part for r in project.reports if (part := built.get(r.name) or kept.get(r.name))]
+    if not built and not kept:
+        _raise_failures(schedule.failures, "Nothing was published.")
 
-    def make(report: Report) -> Built:
-        results = stages.results(report, downloads[report.name])
-        check_guards(report, results)
-        return present(report, results)
+    # What is hidden from the audience enters no record, and a draft adds to none.
+    open_parts = [part for part in parts if not part.report.is_handout]
+    recorded = {p.report.name: p.results for p in open_parts if p.report.experiment}
+    if recorded and not options.is_draft:
+        history = history.updated(recorded)
+    timeline = history.timeline(None if options.audience is Audience.AUTHOR else recorded)
+    pdfs = {part.report.name: part.pdf for part in open_parts if part.report.keeps_editions}
+    editions = open_editions(project.root, pdfs)
 
-    reports = runner.each(make, project.reports)
-    results = {report.name: report.results for report in reports}
-    reports += runner.each(lambda key: present(key, stages.key_results(key, results)), keys)
-    history_file = project.history if edition.name == "site" else None
-    history = open_history(history_file, results, partial(runner.listener.warned, ""))
-    index = stages.index([report.page for report in reports], history.entries)
+    files = site.published("assets/") if kept else {}
+    files |= site_files(assets, "assets/") | editions.site_files
+    files |= site_files(stages.index(parts, timeline, editions))
+    files |= {name: source for part in parts for name, source in part.files.items()}
+    changed = publish(project, files, site, editions, history)
 
-    changed = publish(_site_files(index, assets, reports), out)
-    history.save()
-    runner.cache.prune("reports", project.names)
+    if options.audience is Audience.AUTHOR:  # the only one with every report
+        stages.runner.cache.prune("reports", [report.name for report in project.reports])
+    _raise_failures(schedule.failures, "The rest was published.")
     return changed
+
+
+def _make(
+    stages: Stages, schedule: Schedule, reports: Sequence[Report], present: Present
+) -> dict[str, Part]:
+    """Take each report from its parameters to guarded results, and have it presented."""
+    reports = list((_by_name(reports) | schedule.together(stages.fill_rows, reports)).values())
+    urls = schedule.together(stages.check_parameters, reports)
+
+    def download(some: Sequence[Report]) -> dict[str, dict[str, Path]]:
+        return {r.name: {url: stages.download(url) for url in urls[r.name]} for r in some}
+
+    downloads = schedule.together(download, reports)
+
+    def make(report: Report, parts: dict[str, Part]) -> Part:
+        used = {name: part.results for name, part in parts.items()}
+        return present(report, stages.results(report, downloads[report.name], used), used)
+
+    return schedule.each(make, reports)
+
+
+def _presenter(stages: Stages, history: History, makes_pdfs: bool) -> Present:
+    def present(report: Report, results: Path, used: dict[str, Path]) -> Part:
+        check_guards(report, results)
+        page = stages.page(report, results, used, history.previous(report.name, results))
+        part = Part(report, results, {}, page.folder).including(page)
+        if makes_pdfs:
+            part = part.including(stages.pdf(report, page.folder))
+        stages.runner.listener.finished(report.name)
+        return part
+
+    return present
+
+
+def _keep(
+    stages: Stages, schedule: Schedule, site: Output, built: dict[str, Part]
+) -> dict[str, Part]:
+    """The reports that were not built stay as they are published, marked if they failed."""
+    kept = as_published([r for r in stages.project.reports if r.name not in built], site)
+    for name in kept.keys() & schedule.failures.keys():
+        kept[name] = kept[name].including(stages.mark_outdated(kept[name]))
+    return kept
+
+
+def pdf(
+    project: Project, name: str, options: Options, workers: Workers, listener: Listener
+) -> bytes | None:
+    """The PDF of the report whose folder in the site has this name, if there is one."""
+    with _open_stages(project, options, workers, listener) as stages:
+        project = stages.project
+        if not (report := next((r for r in project.reports if r.folder == name), None)):
+            return None
+        history = read_history(project.history, lambda _: None)
+        schedule, present = Schedule(project, stages.runner), _presenter(stages, history, False)
+        page = _make(stages, schedule, select(project, [report.name]), present)[report.name].page
+        assert page
+        return (stages.pdf(report, page).folder / f"{name}.pdf").read_bytes()
 
 
 def verify(project: Project, out: Path, workers: Workers, listener: Listener) -> list[str]:
     """Compute every result afresh, away from the project, and list what the site has otherwise."""
     if not out.is_dir():
         raise InputError(f"There is no site in {out}. Build it first, or name it with --out.")
+    project = for_audience(project, read_manifest(out).audience)
+    shown = [report for report in project.reports if not report.is_handout]
+    if not shown:
+        raise InputError(f"{out} holds only handouts, which publish no values to verify.")
     with tempfile.TemporaryDirectory() as folder:
-        stages = Stages(
-            project,
-            Runner(Cache(Path(folder).resolve(), "verify"), workers, listener, [RunExperiment]),
-        )
-        downloads = stages.download(stages.check_parameters())
-        fresh = stages.runner.each(lambda r: stages.results(r, downloads[r.name]), project.reports)
-        results = {report.name: found for report, found in zip(project.reports, fresh, strict=True)}
-        results |= {key.name: stages.key_results(key, results) for key in project.keys}
-        return list(differences(results, out))
+        runner = Runner(Cache(Path(folder).resolve(), "verify"), workers, listener, [RunExperiment])
+        needed = select(project, [report.name for report in shown])
+        listener.planned(len(needed))
+        fresh = _make(Stages(project, runner), Schedule(project, runner), needed, _results_alone)
+        found = list(differences({r.folder: fresh[r.name].results for r in shown}, out))
+    return [*found, *leftovers({report.folder for report in project.reports}, out)]
+
+
+def describe(project: Project, options: Options, workers: Workers, listener: Listener) -> Json:
+    """The summary and the parameters of the project's first experiment."""
+    with _open_stages(project, options, workers, listener) as stages:
+        return stages.describe(project.reports[0])
 
 
 @contextmanager
-def open_stages(
+def _open_stages(
     project: Project, options: Options, workers: Workers, listener: Listener
 ) -> Iterator[Stages]:
-    cache = Cache(project.root / ".labpress", options.cache)
+    name = f"run-{project.reports[0].name}" if project.is_single_run else "build"
+    cache = Cache(project.root / ".labpress", name)
     with exclusive(cache.folder, options.out.resolve(), listener.waiting):
         cache.prune("desks")
         kinds: list[type[Job]] = [RunExperiment, WritePage]
-        kinds += [MakePdf] if options.edition.makes_pdfs else []
-        workers.accepts_jobs = True
-        yield Stages(
-            project, Runner(cache, workers, listener, kinds, options.force), options.edition
-        )
+        kinds += [MakePdf] if options.makes_pdfs else []
+        runner = Runner(cache, workers, listener, kinds, options.force)
+        project = for_audience(project, options.audience)
+        yield Stages(project, runner, options.audience, options.has_pdfs)
 
 
-def _site_files(index: Done, assets: Done, reports: list[Built]) -> dict[str, Source]:
-    parts = [("", index), ("assets/", assets)]
-    parts += [(f"{r.name}/", done) for r in reports for done in (r.page, r.pdf) if done]
-    return {
-        prefix + name: Source(done.folder / name, digest)
-        for prefix, done in parts
-        for name, digest in done.files.items()
-        if not name.startswith("private/")
-    }
+def _results_alone(report: Report, results: Path, _used: dict[str, Path]) -> Part:
+    return Part(report, results, {})
+
+
+def _by_name(reports: Sequence[Report]) -> dict[str, Report]:
+    return {report.name: report for report in reports}
+
+
+def _raise_failures(failures: dict[str, LabpressError], outcome: str) -> None:
+    if failures:
+        names = sorted(failures)
+        messages = dict.fromkeys(str(failures[name]) for name in names)
+        raise BuildError("\n".join([*messages, f"Failed: {', '.join(names)}. {outcome}"]))

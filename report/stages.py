@@ -1,102 +1,216 @@
 """Each stage of a build, as steps for the runner."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from report.cache.runner import Done, Runner, Step
+from report.errors import LabpressError
 from report.execute.jobs import CheckParameters, Describe, RunExperiment
+from report.execute.notebook.jobs import CheckNotebook, DescribeNotebook, RunNotebook
 from report.inputs.urls import Url, fetch
-from report.project.model import Key, Project, Report
+from report.project.audience import Audience
+from report.project.files import short_name, template_of
+from report.project.model import Project, Report, Roster
+from report.project.notebook import read_notebook
+from report.project.roster import with_offered_columns
+from report.publish.editions import Editions
+from report.publish.site import Part
 from report.render.document.jobs import WritePage
 from report.render.pdf.jobs import MakePdf
-from report.render.site.jobs import CollectKey, CopyAssets, WriteIndex
-from report.results import Json
+from report.render.site.jobs import (
+    CollectKey,
+    CopyAssets,
+    MarkOutdated,
+    RosterEntry,
+    WriteIndex,
+)
+from report.results import Json, Results
+from report.tracking.fingerprints import digest
 from report.workers.job import Job
 
 
-@dataclass(frozen=True)
-class Edition:
-    """One way to present the same results. Each has its own pages in the cache."""
-
-    name: str = "site"
-    links_pdfs: bool = True
-    makes_pdfs: bool = True
-
-    @property
-    def is_handout(self) -> bool:
-        return self.name == "handout"
-
-
-@dataclass(frozen=True)
+@dataclass
 class Stages:
+    """Results are the same for every audience. Each has its own pages in the cache."""
+
     project: Project
     runner: Runner
-    edition: Edition = Edition()
+    audience: Audience = Audience.AUTHOR
+    links_pdfs: bool = True
+    _downloads: dict[str, Path | LabpressError] = field(default_factory=dict)
 
-    def describe(self, experiment: str) -> Json:
-        job = Describe(experiment)
-        return dict(self._answer(Step(f"experiments/{experiment}/about", job), "about.json"))
+    def describe(self, report: Report) -> Json:
+        job: Job = Describe(report.experiment)
+        if report.notebook:
+            job = DescribeNotebook(report.notebook, read_notebook(report.notebook).parameters)
+        return dict(self._answer(report, "about", job, "about.json"))
 
-    def check_parameters(self) -> dict[str, list[str]]:
+    def fill_rows(self, reports: Sequence[Report]) -> dict[str, Report]:
+        """The reports, with those of their rosters' columns that turn out to be parameters."""
+        filled = {report.name: report for report in reports}
+        for group in _by_experiment([r for r in reports if r.row and r.row.seed is not None]):
+            parameters = self.describe(group[0])["flags"]
+            filled |= {report.name: with_offered_columns(report, parameters) for report in group}
+        return filled
+
+    def check_parameters(self, reports: Sequence[Report]) -> dict[str, list[str]]:
         """Before anything runs. Returns the URLs that each report asks for."""
-        params: dict[str, Json] = {}
-        for report in self.project.reports:
-            params.setdefault(report.experiment, {})[report.name] = report.params
 
-        def check(experiment: str) -> Any:
-            job = CheckParameters(experiment, params[experiment])
-            return self._answer(Step(f"experiments/{experiment}/check", job), "urls.json")
+        def check(group: list[Report]) -> Any:
+            first, params = group[0], {report.name: report.params for report in group}
+            uses = {report.name: report.uses for report in group if report.uses}
+            job: Job = CheckParameters(first.experiment, params, uses)
+            if first.notebook:
+                job = CheckNotebook(
+                    first.notebook, read_notebook(first.notebook).parameters, params
+                )
+            return self._answer(first, "check", job, "urls.json")
 
-        return {
-            name: urls for part in self.runner.each(check, params) for name, urls in part.items()
-        }
+        # Runner.each stops the workers at a failure, which --keep-going must outlive.
+        def outcome(group: list[Report]) -> Any:
+            try:
+                return check(group)
+            except LabpressError as error:
+                return error
 
-    def download(self, urls: dict[str, list[str]]) -> dict[str, dict[str, Path]]:
-        """Each address is fetched once, however many reports read it."""
-        addresses = sorted({url for wanted in urls.values() for url in wanted})
-        folder = self.runner.cache.make(self.runner.cache.folder / "downloads")
-        copies = {address: fetch(Url(address), folder) for address in addresses}
-        return {name: {url: copies[url] for url in wanted} for name, wanted in urls.items()}
+        urls: dict[str, list[str]] = {report.name: [] for report in reports}
+        for found in self.runner.each(outcome, _by_experiment(reports)):
+            if isinstance(found, LabpressError):
+                raise found
+            urls |= found
+        return urls
 
-    def results(self, report: Report, downloads: dict[str, Path]) -> Path:
-        job = RunExperiment(report.experiment, report.params, downloads)
+    def download(self, address: str) -> Path:
+        """Each address is asked once, however many reports read it."""
+        if address not in self._downloads:
+            folder = self.runner.cache.make(self.runner.cache.folder / "downloads")
+            try:
+                self._downloads[address] = fetch(Url(address), folder)
+            except LabpressError as error:
+                self._downloads[address] = error
+        if isinstance(outcome := self._downloads[address], LabpressError):
+            raise outcome
+        return outcome
+
+    def results(self, report: Report, downloads: dict[str, Path], used: dict[str, Path]) -> Path:
+        """`used` holds the results of other reports, by their names."""
+        job: Job
+        if report.key_to:
+            return self._run(report, "results", self._key(report, used), "collecting values").folder
+        if report.notebook:
+            code = read_notebook(report.notebook).code
+            job = RunNotebook(report.notebook, code, report.params, downloads)
+        elif report.experiment:
+            handed = self._grouped(report, used)
+            job = RunExperiment(report.experiment, report.params, downloads, handed, report.inputs)
+        else:
+            return self._no_results
         return self._run(report, "results", job, "running the experiment").folder
 
-    def key_results(self, key: Key, results: dict[str, Path]) -> Path:
-        job = CollectKey(
-            authors={row: "; ".join(r.settings.public.authors) for row, r in key.rows.items()},
-            results={row: results[report.name] for row, report in key.rows.items()},
-        )
-        return self._run(key, "results", job, "collecting values").folder
-
-    def page(self, report: Report | Key, results: Path) -> Done:
+    def page(
+        self, report: Report, results: Path, used: dict[str, Path], previous: Json | None
+    ) -> Done:
         job = WritePage(
-            name=report.name,
-            experiment=report.experiment if isinstance(report, Report) else "",
-            template=report.template if isinstance(report, Report) else "_key.md",
+            name=report.folder,
+            experiment=report.experiment,
+            template=report.template,
             settings=report.settings,
             site_title=self.project.site.title,
             results=results,
-            is_handout=self.edition.is_handout,
-            has_pdf=self.edition.links_pdfs,
+            is_handout=report.is_handout,
+            has_pdf=self.links_pdfs,
+            shows_solutions=report.is_released,
+            notebook=report.notebook,
+            used={} if report.key_to else used,
+            pages=self._linkable,
         )
-        return self._run(report, f"{self.edition.name}-page", job, "writing the page")
+        return self._run(report, f"{self.audience}-page", job, "writing the page")
 
-    def pdf(self, report: Report | Key, page: Done, assets: Done) -> Done:
-        job = MakePdf(report.name, page.folder, assets.folder)
-        return self._run(report, f"{self.edition.name}-pdf", job, "making the PDF")
+    def pdf(self, report: Report, page: Path) -> Done:
+        job = MakePdf(report.folder, page, self.assets.folder)
+        return self._run(report, f"{self.audience}-pdf", job, "making the PDF")
 
+    def mark_outdated(self, part: Part) -> Done:
+        job = MarkOutdated(part.results, part.report.settings)
+        return self.runner.run(Step(f"reports/{part.report.name}/{self.audience}-outdated", job))
+
+    @cached_property
     def assets(self) -> Done:
         return self.runner.run(Step("assets", CopyAssets()))
 
-    def index(self, pages: list[Done], history: list[Json]) -> Done:
-        job = WriteIndex(self.project.site, [page.folder for page in pages], history)
-        return self.runner.run(Step(f"{self.edition.name}-index", job))
+    def index(self, parts: Sequence[Part], history: list[Json], editions: Editions) -> Done:
+        listed = [part for part in parts if not part.report.secret_folder]
+        job = WriteIndex(
+            self.project.site,
+            history=history,
+            summaries={part.report.folder: part.summary for part in listed if part.summary},
+            rosters=tuple(_entry(roster, listed) for roster in self.project.rosters),
+            editions={report: list(files) for report, files in editions.by_report.items()},
+        )
+        return self.runner.run(Step(f"{self.audience}-index", job))
 
-    def _run(self, report: Report | Key, slot: str, job: Job, doing: str) -> Done:
-        return self.runner.run(Step(f"reports/{report.name}/{slot}", job, report.name, doing))
+    def _grouped(self, report: Report, used: dict[str, Path]) -> dict[str, Path | dict[str, Path]]:
+        """By the names in `uses`. A roster's results are by the names of its rows."""
+        return {
+            name: used.get(name)
+            or {sheet.row.name: used[sheet.name] for sheet in self.project.named(name) if sheet.row}
+            for name in report.uses
+        }
 
-    def _answer(self, step: Step, file: str) -> Any:
-        return json.loads((self.runner.run(step).folder / file).read_bytes())
+    def _key(self, key: Report, results: dict[str, Path]) -> CollectKey:
+        rows = {sheet.row.name: sheet for sheet in self.project.used_by(key) if sheet.row}
+        return CollectKey(
+            authors={row: "; ".join(sheet.settings.public.authors) for row, sheet in rows.items()},
+            results={row: results[sheet.name] for row, sheet in rows.items()},
+            folders={row: sheet.folder for row, sheet in rows.items()},
+            settings=key.settings,
+        )
+
+    @cached_property
+    def _no_results(self) -> Path:
+        folder = self.runner.cache.make(self.runner.cache.folder / "no-results")
+        Results().save(folder)
+        (folder / "code.json").write_text(json.dumps({"summary": "", "files": {}}))
+        return folder
+
+    @cached_property
+    def _linkable(self) -> dict[str, str]:
+        """The reports that a page may link to, each with the file that it is written in."""
+
+        def source(report: Report) -> str:
+            if report.notebook:
+                return short_name(report.notebook, self.project.root)
+            template = template_of(report.template, report.experiment, self.project.root)
+            return f"templates/{template}" if template else ""
+
+        return {r.folder: source(r) for r in self.project.reports if not r.secret_folder}
+
+    def _run(self, report: Report, stage: str, job: Job, doing: str) -> Done:
+        return self.runner.run(Step(f"reports/{report.name}/{stage}", job, report.name, doing))
+
+    def _answer(self, report: Report, question: str, job: Job, file: str) -> Any:
+        # Notebooks in different folders may share a name.
+        name = report.experiment + (
+            f"-{digest(str(report.notebook))[:8]}" if report.notebook else ""
+        )
+        done = self.runner.run(Step(f"experiments/{name}/{question}", job))
+        return json.loads((done.folder / file).read_bytes())
+
+
+def _by_experiment(reports: Sequence[Report]) -> list[list[Report]]:
+    groups: dict[tuple[str, Path | None], list[Report]] = {}
+    for report in reports:
+        if report.experiment:
+            groups.setdefault((report.experiment, report.notebook), []).append(report)
+    return list(groups.values())
+
+
+def _entry(roster: Roster, listed: Sequence[Part]) -> RosterEntry:
+    reports = [part.report for part in listed if part.summary]
+    sheets = {r.row.name: r.folder for r in reports if r.row and r.row.roster == roster.name}
+    key = next((report.folder for report in reports if report.key_to == roster.name), "")
+    return RosterEntry(roster.name, roster.title, roster.is_class, sheets, key)

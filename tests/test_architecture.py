@@ -15,7 +15,7 @@ LAYERS = [
     {"workers"},
     {"cache"},
     {"execute", "render", "publish"},
-    {"stages"},
+    {"schedule", "stages"},
     {"pipeline"},
     {"api", "preview"},
     {"cli"},

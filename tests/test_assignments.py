@@ -1,5 +1,7 @@
 """Handouts, rosters and the marker's key."""
 
+import csv
+
 import pytest
 from conftest import Project
 from pypdf import PdfReader
@@ -44,6 +46,11 @@ FILES = {
 }
 
 
+def links(project, roster):
+    with (project.root / f"private-links/{roster}.csv").open(encoding="utf-8-sig") as file:
+        return {row["name"]: row for row in csv.DictReader(file)}
+
+
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("course")).write(FILES)
@@ -69,14 +76,15 @@ def test_the_key_lists_every_rows_values(course):
 
 def test_nothing_of_an_answer_reaches_the_handout(course):
     files = course.files("handout")
-    reader = PdfReader(course.root / "handout/hw-first/hw-first.pdf")
+    sheet = links(course, "hw")["first"]["link"].rstrip("/")
+    reader = PdfReader(course.root / f"handout/{sheet}/{sheet}.pdf")
     on_paper = "".join(page.extract_text() for page in reader.pages) + str(reader.outline)
     texts = [data.decode() for name, data in files.items() if not name.endswith((".ttf", ".pdf"))]
     for text in [on_paper, *files, *texts]:
         assert not any(word in text for word in ("SECRET", "7770", "777,0", "hw-key", "history.h"))
     assert "shown" in on_paper
-    assert files["hw-first/tables/data.csv"].split() == [b"x", b"shown"]
-    assert "hw-first/figures/given.svg" in files
+    assert files[f"{sheet}/tables/data.csv"].split() == [b"x", b"shown"]
+    assert f"{sheet}/figures/given.svg" in files
 
 
 def test_a_handout_built_over_the_full_site_removes_the_answers(course):

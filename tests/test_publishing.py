@@ -166,9 +166,11 @@ def test_a_second_build_waits_for_the_first(built):
 def test_only_files_that_labpress_wrote_are_removed(built):
     built.write({"site/CNAME": "example.org", "site/a/notes.txt": "mine", "outside.txt": "mine"})
     manifest = built.root / "site/.labpress-files"
-    manifest.write_text(manifest.read_text().replace("[", '["../outside.txt",', 1))
+    manifest.write_text(
+        manifest.read_text().replace('"files": {', '"files": {"../outside.txt": [],')
+    )
     built.write({"report.toml": "[reports.b]\nexperiment = 'a'"}).build()
-    kept = {name for name in built.files() if not name.startswith(("assets", "."))}
+    kept = {name for name in built.files() if not name.startswith(("assets", ".", "b/."))}
     assert kept == {"CNAME", "a/notes.txt", "b/index.html", "b/results.json", "index.html"}
     assert (built.root / "outside.txt").exists()
 

@@ -1,16 +1,11 @@
 """Building with nobody watching: URLs, guards, the history and verify."""
 
 import json
-import random
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from conftest import REPOSITORY, page_text
 
-from report.publish.history import read_entries
-
-SAMPLE = (REPOSITORY / "tests/samples/history-1.jsonl").read_bytes()
 FILES = {
     "report.toml": """
         [site]
@@ -87,43 +82,6 @@ def test_a_guard_is_checked_even_when_the_result_is_cached(project):
     assert 'levl is missing. Did you mean "level"?' in project.refused(status=1)
 
 
-def test_a_stored_history_opens_whole_and_is_only_added_to(project):
-    torn = SAMPLE + b'{"format": 1, "ti'
-    project.write(FILES | {"history.jsonl": torn})
-    assert "damaged" in project.call("build", "--no-pdf").stderr
-    project.build()
-    stored = (project.root / "history.jsonl").read_bytes()
-    assert stored.startswith(torn + b"\n")
-    added = json.loads(stored.removeprefix(torn))
-    assert (added["format"], added["reports"]) == (1, {"a": {"level": 2}})
-    text = page_text(project.root / "site/history.html")
-    assert all(part in text for part in ("2026-11-03", "level 1.25 1.75", "level 1.75 2", "Köln"))
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (SAMPLE.replace(b'"format": 1', b'"format": 2'), "newer labpress"),
-        (b"x,y\n", "not a history"),
-    ],
-)
-def test_a_file_that_is_no_known_history_is_left_alone(project, content, message):
-    assert message in project.write(FILES | {"history.jsonl": content}).refused()
-    assert (project.root / "history.jsonl").read_bytes() == content
-
-
-def test_damage_to_one_line_of_a_history_spares_the_others(tmp_path):
-    choose = random.Random(0)
-    first, second = SAMPLE.splitlines(keepends=True)
-    for _ in range(500):
-        start, end = sorted(choose.sample(range(13, len(second)), 2))
-        (tmp_path / "h").write_bytes(
-            first + second[:start] + choose.randbytes(2) + second[end:] + first
-        )
-        entries = read_entries(tmp_path / "h", lambda _: None)
-        assert entries[0] == entries[-1] == json.loads(first)
-
-
 def test_verify_names_what_differs_and_changes_nothing(project):
     table = "import pandas\ndef run(): return {'t': pandas.Series([open('level.txt').read()])}"
     project.write(FILES | {"experiments/b.py": table})
@@ -132,5 +90,6 @@ def test_verify_names_what_differs_and_changes_nothing(project):
     before = project.write({"level.txt": "4"}).files(".")
     found = project.call("verify", status=1).stderr
     assert "a: level is published as 2.0, and is now 4.0" in found
-    assert "b: tables/t.csv differs" in found
+    assert "b: tables/t.csv, row 1, column" in found
+    assert "is published as '2', and is now '4'" in found
     assert project.files(".") == before

@@ -30,19 +30,31 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--force": _SWITCH | {"help": "rebuild even what has not changed"},
     "--jobs": {"type": _positive, "metavar": "N", "help": "how many reports to work on at once"},
     "--handout": _SWITCH | {"help": "leave out the solutions, and write to handout/"},
+    "--public": _SWITCH
+    | {"help": "assignments as handouts and other reports whole, written to public/"},
+    "--keep-going": _SWITCH | {"help": "publish the reports that build, even if others fail"},
+    "--overwrite": _SWITCH | {"help": "replace files that are in the way or were changed by hand"},
     "--history": {"type": Path, "metavar": "FILE", "help": "keep the history in this file"},
     "--quiet": _SWITCH | {"help": "print only on failure"},
     "--port": {"type": _port, "metavar": "N", "help": "default: 8000, or any free one if taken"},
     "--from": {"dest": "study", "metavar": "EXPERIMENT", "help": "a bundled study to copy"},
     "folder": _FOLDER | {"help": "where to make the project"},
-    "experiment": {"metavar": "EXPERIMENT", "help": "see its own flags with EXPERIMENT --help"},
+    "experiment": {
+        "metavar": "EXPERIMENT",
+        "help": "an experiment's name or a notebook; see its own flags with EXPERIMENT --help",
+    },
+    "names": {"nargs": "*", "metavar": "NAME", "help": "only these reports, and those they use"},
 }
 _COMMANDS = {
     "build": (
-        "build every report of a project into site/",
-        "--project --out --no-pdf --force --jobs --handout --history --quiet",
+        "build the reports of a project into site/",
+        "names --project --out --no-pdf --force --keep-going --overwrite --jobs "
+        "--handout --public --history --quiet",
     ),
-    "run": ("build one report into runs/EXPERIMENT/", "experiment --out --no-pdf --quiet"),
+    "run": (
+        "build one report into runs/EXPERIMENT/",
+        "experiment --out --no-pdf --overwrite --quiet",
+    ),
     "new": ("make a small working project", "folder --from"),
     "serve": ("preview the site, and rebuild it on every change", "--project --port --handout"),
     "verify": ("recompute, and list each published value that differs", "--project --out --quiet"),
@@ -72,6 +84,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         add_options(command, options.split())
 
     parsed, flags = parser.parse_known_args([first, *rest])
+    if first == "build":  # argparse takes only the names that stand together
+        parsed.names += [word for word in flags if not word.startswith("-")]
+        flags = [word for word in flags if word.startswith("-")]
     parsed.flags = flags
     if parsed.flags and first != "run":
         flag, known = parsed.flags[0], _COMMANDS[first][1].split()

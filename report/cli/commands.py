@@ -14,24 +14,36 @@ from report.errors import BuildError
 def build(options: Namespace, progress: Progress) -> None:
     site = api.build(
         options.project,
+        only=options.names,
         out=options.out,
         pdf=not options.no_pdf,
         force=options.force,
+        keep_going=options.keep_going,
+        overwrite=options.overwrite,
         jobs=options.jobs,
         handout=options.handout,
+        public=options.public,
         history=options.history,
         listener=progress,
     )
     outcome = "Published" if site.changed else "Up to date:"
     progress.say(f"{outcome} {_shown(site.folder / 'index.html')}")
+    if site.links:
+        progress.say(f"Each student's link is in {', '.join(str(_shown(f)) for f in site.links)}")
 
 
 def run(options: Namespace, progress: Progress) -> None:
     if {"-h", "--help"} & set(options.flags):
         print_help(options.experiment, api.describe(options.experiment))
         return
-    params, pdf = read_flags(options.flags), not options.no_pdf
-    report = api.run(options.experiment, params, out=options.out, pdf=pdf, listener=progress)
+    report = api.run(
+        options.experiment,
+        read_flags(options.flags),
+        out=options.out,
+        pdf=not options.no_pdf,
+        overwrite=options.overwrite,
+        listener=progress,
+    )
     for file in filter(None, [report.page, report.pdf]):
         progress.say(f"Published {_shown(file)}")
 

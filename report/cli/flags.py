@@ -30,9 +30,11 @@ def print_help(experiment: str, about: Json) -> None:
         prog=f"labpress run {experiment}",
         usage="%(prog)s [--PARAM VALUE ...] [--out DIR] [--no-pdf] [--quiet]",
         description=about["summary"],
+        epilog="A file may be followed by options for reading it: "
+        "--data a.csv encoding=cp1250 header=3",
         conflict_handler="resolve",
     )
-    add_options(parser, ["--out", "--no-pdf", "--quiet"])
+    add_options(parser, ["--out", "--no-pdf", "--overwrite", "--quiet"])
     group = parser.add_argument_group("parameters")
     for name, flag in about["flags"].items():
         text = f"{flag['help']} ({flag['kind']}{flag['default']})".replace("%", "%%")

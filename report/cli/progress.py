@@ -1,7 +1,6 @@
 """What the command says while it works."""
 
 import sys
-import threading
 from typing import TYPE_CHECKING, Self, TextIO
 
 from report.api import Echo
@@ -15,8 +14,8 @@ class Progress(Echo):
     """Says why each report is rebuilt. When quiet, it holds its words back until a failure."""
 
     def __init__(self, is_quiet: bool) -> None:
+        super().__init__()
         self._held: list[str] | None = [] if is_quiet else None
-        self._lock = threading.RLock()
         self._bar: Bar | None = None
         self.planned(0)
 
@@ -30,12 +29,13 @@ class Progress(Echo):
 
     def say(self, line: str) -> None:
         self._stop_bar()
-        self._write(f"{line}\n", sys.stdout)
+        self._tell(line, sys.stdout)
 
     def waiting(self) -> None:
-        self._write("Waiting for another build to finish.\n", sys.stdout)
+        self._tell("Waiting for another build to finish.", sys.stdout)
 
     def planned(self, reports: int) -> None:
+        super().planned(reports)
         self._total, self._finished = reports, 0
         self._doing: dict[str, str] = {}
 
@@ -43,7 +43,7 @@ class Progress(Echo):
         with self._lock:
             if step.subject:
                 if step.subject not in self._doing:
-                    self._write(f"{step.subject}: {step.doing}, because {because}\n", sys.stdout)
+                    self._tell(f"{step.subject}: {step.doing}, because {because}", sys.stdout)
                 self._doing[step.subject] = step.doing
             self._draw_bar()
 
@@ -51,7 +51,7 @@ class Progress(Echo):
         with self._lock:
             self._finished += 1
             if self._doing.pop(report, None):
-                self._write(f"{report}: done ({self._finished} of {self._total})\n", sys.stdout)
+                self._tell(f"{report}: done ({self._finished} of {self._total})", sys.stdout)
                 self._draw_bar()
 
     def _write(self, text: str, stream: TextIO) -> None:

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from report import pipeline
@@ -13,10 +12,10 @@ from report.cache.runner import Listener
 from report.errors import InputError
 from report.preview.changes import Changes
 from report.preview.server import Server
+from report.project.audience import Audience
 from report.project.config import load_project
-from report.project.model import Project, Report
+from report.project.model import Project
 from report.render.document.jobs import WritePage
-from report.stages import Edition
 from report.workers.pool import Workers
 
 
@@ -27,8 +26,9 @@ class Preview:
         if not root.is_dir():
             raise InputError(f"There is no project folder {root}.")
         self._root, self._listener, self._say = root.resolve(), listener, say
-        edition = Edition("handout" if handout else "site", makes_pdfs=False)
-        self._options = pipeline.Options(self._root / f".labpress/preview-{edition.name}", edition)
+        audience = Audience.STUDENTS if handout else Audience.AUTHOR
+        out = self._root / f".labpress/preview-{audience}"
+        self._options = pipeline.Options(out, audience, is_draft=True)
         self._workers = Workers(self._root)
         self._changes = Changes(self._root)
         self._building = threading.Lock()
@@ -66,34 +66,18 @@ class Preview:
 
     def _pdf(self, name: str) -> bytes | None:
         """PDFs are slow, so each waits until someone follows its link."""
-        with (
-            self._project() as project,
-            pipeline.open_stages(project, self._options, self._workers, self._listener) as stages,
-        ):
-
-            def results_of(report: Report) -> Path:
-                urls = stages.check_parameters()[report.name]
-                return stages.results(report, stages.download({name: urls})[name])
-
-            keys = () if stages.edition.is_handout else project.keys
-            if report := next((r for r in project.reports if r.name == name), None):
-                pdf = stages.pdf(report, stages.page(report, results_of(report)), stages.assets())
-            elif key := next((key for key in keys if key.name == name), None):
-                results = stages.key_results(
-                    key, {r.name: results_of(r) for r in key.rows.values()}
-                )
-                pdf = stages.pdf(key, stages.page(key, results), stages.assets())
-            else:
-                return None
+        with self._project() as project:
+            pdf = pipeline.pdf(project, name, self._options, self._workers, self._listener)
+        if pdf:
             self._say(f"Made {name}.pdf.")
-            return (pdf.folder / f"{name}.pdf").read_bytes()
+        return pdf
 
     @contextmanager
     def _project(self) -> Iterator[Project]:
         """The project as it is now, for one build at a time."""
         with self._building:
             try:
-                yield replace(load_project(self._root), history=None)
+                yield load_project(self._root)
             finally:
                 # A failure stops the workers, and the next edit should not wait for them.
                 self._workers.accepts_jobs = True

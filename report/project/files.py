@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parent.parent
@@ -30,6 +31,25 @@ def experiment_names(*folders: Path) -> list[str]:
         if name.endswith(".py") or (folder / name / "__init__.py").is_file()
     }
     return sorted(name for name in found if not name.startswith(("_", ".")))
+
+
+def notebook_files(folder: Path) -> dict[str, Path]:
+    """The notebooks in a folder, without the helpers, by the names that their reports get."""
+    files = sorted(folder.glob("[!_.]*.ipynb"))
+    return {safe_name(file.stem): file for file in files}
+
+
+def template_of(written: str | None, experiment: str, root: Path) -> str | None:
+    """The template that report.toml names, or else the experiment's own if it has one."""
+    usual = f"{experiment}.md"
+    return written or (usual if project_file(f"templates/{usual}", root).is_file() else None)
+
+
+def safe_name(text: str) -> str:
+    """A file's or a row's name as part of an address: "HW 1 (final)" gives "HW-1-final"."""
+    text = unicodedata.normalize("NFC", text)
+    is_safe = re.fullmatch(r"[\w.-]+(?<!\.)", text)
+    return text if is_safe else re.sub(r"[^\w.]+", "-", text).strip("-.")
 
 
 def short_name(path: Path, root: Path) -> str:

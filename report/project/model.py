@@ -22,22 +22,55 @@ class Guard:
 
 
 @dataclass(frozen=True)
-class Report:
+class Row:
+    """A report's place in a roster."""
+
+    roster: str
     name: str
-    experiment: str
+    authors: tuple[str, ...] = ()
+    email: str = ""
+    offers: dict[str, str] = field(default_factory=dict)
+    """Cells by their column's title, which count only if the experiment has such a parameter."""
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """One folder of the site. A page alone has no experiment, and neither has a roster's key."""
+
+    name: str
+    experiment: str = ""
     template: str | None = None
     settings: Settings = field(default_factory=Settings)
     params: dict[str, Any] = field(default_factory=dict)
     guards: tuple[Guard, ...] = ()
+    uses: tuple[str, ...] = ()
+    inputs: tuple[str, ...] | None = None
+    """Even an empty list is the user's word that nothing else is read unseen."""
+    notebook: Path | None = None
+    is_released: bool = False
+    keeps_editions: bool = False
+    row: Row | None = None
+    key_to: str = ""
+
+    # These two depend on whom the site is for.
+    is_handout: bool = False
+    secret_folder: str = ""
+
+    @property
+    def folder(self) -> str:
+        return self.secret_folder or self.name
 
 
 @dataclass(frozen=True)
-class Key:
-    """The marker's key to the reports of one roster, which it holds by their rows' names."""
+class Roster:
+    """`private` is the user's word on whether its rows are students, if they gave it."""
 
     name: str
-    settings: Settings
-    rows: dict[str, Report]
+    title: str
+    file: Path
+    is_class: bool
+    private: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -45,9 +78,13 @@ class Project:
     root: Path
     site: Settings
     reports: tuple[Report, ...]
-    keys: tuple[Key, ...] = ()
+    rosters: tuple[Roster, ...] = ()
     history: Path | None = None
+    is_single_run: bool = False
 
-    @property
-    def names(self) -> list[str]:
-        return [report.name for report in self.reports] + [key.name for key in self.keys]
+    def named(self, name: str) -> list[Report]:
+        """The report of this name, or the rows of this roster."""
+        return [r for r in self.reports if r.name == name or (r.row and r.row.roster == name)]
+
+    def used_by(self, report: Report) -> list[Report]:
+        return [used for name in report.uses for used in self.named(name)]

@@ -12,7 +12,7 @@ def check_guards(report: Report, results: Path) -> None:
     if report.guards:
         values = flatten(Results.load(results).values)
         if broken := [problem for guard in report.guards for problem in _broken(guard, values)]:
-            raise BuildError(f"{report.name}: {' '.join(broken)} Nothing was published.")
+            raise BuildError(f"{report.name}: {' '.join(broken)}")
 
 
 def _broken(guard: Guard, values: Json) -> Iterator[str]:

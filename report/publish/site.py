@@ -1,110 +1,87 @@
-"""Bringing the output folder up to date: no file is ever partial, and only our own are removed."""
+"""What a site is made of, and putting it in place along with the records of its build."""
 
-import json
-import os
-import shutil
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from report.cache.store import remove
-from report.errors import BuildError, InputError
-from report.tracking.fingerprints import file_digest
+from report.cache.runner import Done
+from report.errors import InputError
+from report.project.audience import Audience
+from report.project.model import Project, Report
+from report.publish import links
+from report.publish.editions import Editions
+from report.publish.history import History
+from report.publish.output import Output, Source
+from report.publish.transaction import Transaction
 
-MANIFEST = ".labpress-files"
-_SIGNATURE = b'<meta name="generator" content="labpress">'
+# Published, so that a later build can list the report on the index without building it.
+_SUMMARY = ".summary.json"
 
 
 @dataclass(frozen=True)
-class Source:
-    file: Path
-    digest: str
+class Part:
+    """A report's files, by their names in the site. One that is kept as published has no `page`."""
+
+    report: Report
+    results: Path
+    files: dict[str, Source]
+    page: Path | None = None
+
+    @property
+    def summary(self) -> Path | None:
+        source = self.files.get(f"{self.report.folder}/{_SUMMARY}")
+        return source.content if source and isinstance(source.content, Path) else None
+
+    @property
+    def pdf(self) -> Source | None:
+        return self.files.get(f"{self.report.folder}/{self.report.folder}.pdf")
+
+    def including(self, done: Done) -> "Part":
+        return replace(self, files=self.files | site_files(done, f"{self.report.folder}/"))
 
 
-def publish(files: Mapping[str, Source], out: Path) -> list[str]:
-    """Make `out` hold these files, and return the names of those written or removed."""
-    owned = _owned(out, files)
-    stale = [name for name, source in files.items() if file_digest(out / name) != source.digest]
-    surplus = sorted(owned - files.keys(), key=_order, reverse=True)
-    _check_nothing_is_lost(out, stale, owned)
-    stage = _stage_for(out)
-    remove(stage)
-    if not stale and not surplus and _read(out / MANIFEST) == _manifest(files):
-        return []
-    try:
-        # All that can fill the disk is done before the site is touched.
-        stage.mkdir(parents=True)
-        stale.sort(key=_order)
-        for at, name in enumerate(stale):
-            shutil.copyfile(files[name].file, stage / str(at))
-        (stage / "journal").write_bytes(_manifest([*files, *surplus]))
-        (stage / "manifest").write_bytes(_manifest(files))
-        for folder in {out, *((out / name).parent for name in stale)}:
-            folder.mkdir(parents=True, exist_ok=True)
-
-        (stage / "journal").replace(out / MANIFEST)
-        _prune(out, [name for name in surplus if name.endswith(".pdf")], files)
-        for at, name in enumerate(stale):
-            (stage / str(at)).replace(out / name)
-        _prune(out, surplus, files)
-        (stage / "manifest").replace(out / MANIFEST)
-    except OSError as error:
-        raise BuildError(f"Cannot write to {out}: {error.strerror}.") from None
-    finally:
-        remove(stage)
-    return stale + surplus
+def site_files(done: Done, prefix: str = "") -> dict[str, Source]:
+    published = {name: name for name in done.files if not name.startswith("private/")}
+    if "private/summary.json" in done.files:
+        published[_SUMMARY] = "private/summary.json"
+    return {prefix + to: Source(done.folder / at, done.files[at]) for to, at in published.items()}
 
 
-def _order(name: str) -> tuple[bool, bool, str]:
-    """A page comes after the files that it shows, and the index last."""
-    return name == "index.html", name.endswith(".html"), name
-
-
-def _manifest(names: Iterable[str]) -> bytes:
-    return json.dumps(sorted(names), indent=0).encode()
-
-
-def _read(file: Path) -> bytes:
-    return file.read_bytes() if file.is_file() else b""
-
-
-def _owned(out: Path, files: Iterable[str]) -> set[str]:
-    with suppress(ValueError, TypeError):
-        return set(map(os.fspath, json.loads(_read(out / MANIFEST))))
-    was_built = (out / MANIFEST).exists() or _SIGNATURE in _read(out / "index.html")
-    return set(files) if was_built else set()
-
-
-def _check_nothing_is_lost(out: Path, names: list[str], owned: set[str]) -> None:
-    for name in names:
-        target = out / name
-        blockers = [folder for folder in target.parents if folder.is_file()]
-        if target.is_dir() or (target.exists() and name not in owned):
-            blockers.append(target)
-        if blockers:
+def open_site(
+    project: Project, folder: Path, audience: Audience, overwrite: bool, is_draft: bool
+) -> Output:
+    folder = folder.resolve()
+    for name in ("templates", "experiments"):
+        if folder.is_relative_to(project.root / name):
             raise InputError(
-                f"{blockers[0]} is in the way, and labpress did not write it. "
-                "Move it, or choose another folder with --out."
+                f"The site cannot go in {name}/, which it is made from. Choose another folder."
             )
+    command = f"run {project.reports[0].name}" if project.is_single_run else "build"
+    site = Output.open(folder, project.root, command, audience, overwrite or is_draft)
+    return replace(site, is_draft=is_draft)
 
 
-def _stage_for(out: Path) -> Path:
-    """Beside the site if possible. A rename is atomic only within one file system."""
-    is_apart = out.is_dir() and (os.path.ismount(out) or not os.access(out.parent, os.W_OK))
-    return (out if is_apart else out.parent) / f".{out.name}.labpress-stage"
+def as_published(reports: Iterable[Report], site: Output) -> dict[str, Part]:
+    """Those of these reports that the site already holds."""
+    parts = (Part(r, site.folder / r.folder, site.published(f"{r.folder}/")) for r in reports)
+    return {
+        part.report.name: part for part in parts if f"{part.report.folder}/index.html" in part.files
+    }
 
 
-def _prune(out: Path, names: list[str], kept: Mapping[str, Source]) -> None:
-    folded = {name.casefold(): name for name in kept}
-    for name in names:
-        file = out / name
-        twin = folded.get(name.casefold())
-        if not file.is_file() or not file.parent.resolve().is_relative_to(out):
-            continue
-        # Where letter case is ignored, an old name may be the very file of a new one.
-        if twin and (out / twin).exists() and file.samefile(out / twin):
-            continue
-        file.unlink()
-        with suppress(OSError):
-            os.removedirs(file.parent)  # stops at the manifest, if not before
+def publish(
+    project: Project, files: dict[str, Source], site: Output, editions: Editions, history: History
+) -> list[str]:
+    """All of it or nothing. Returns the names of the site's files that changed."""
+    with Transaction() as transaction:
+        editions.save(site, transaction)
+        secret = frozenset(filter(None, (report.secret_folder for report in project.reports)))
+        changed = site.update(files, transaction, secret)
+        if not site.is_draft and (tables := links.link_tables(project)):
+            folder = (project.root / links.FOLDER).resolve()
+            private = Output.open(folder, project.root, "build", Audience.AUTHOR, site.overwrite)
+            private.update(tables, transaction)
+        if history.file and history.new:
+            transaction.append(history.file, history.save)
+        transaction.commit()
+    return changed

@@ -1,0 +1,195 @@
+"""Bringing an output folder up to date, with no loss of a file that is not ours to replace."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from report.cache.store import remove
+from report.errors import InputError
+from report.project.audience import Audience
+from report.publish.manifest import MANIFEST, Manifest, read_manifest
+from report.publish.transaction import Content, Transaction, stage_for
+from report.tracking.fingerprints import digest, file_digest
+
+_SIGNATURE = b'<meta name="generator" content="labpress">'
+_PARTS_OF_A_REPORT = ("index.html", "results.json", ".summary.json", "tables/*", "figures/*")
+_MOST_FILES_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Source:
+    content: Content
+    digest: str
+
+
+@dataclass(frozen=True)
+class Output:
+    """A folder that `owner` publishes to. With `overwrite`, the user has given up what is there."""
+
+    folder: Path
+    owner: str
+    audience: Audience
+    overwrite: bool
+    before: Manifest
+    is_draft: bool = False
+
+    @classmethod
+    def open(
+        cls, folder: Path, root: Path, command: str, audience: Audience, overwrite: bool
+    ) -> "Output":
+        """Refuses at once what no build could put right, rather than after the experiments."""
+        before, owner = read_manifest(folder), _owner(folder, root, command)
+        output = cls(folder, owner, audience, overwrite, before)
+        if not overwrite and output._holds_a_site:
+            if before.owner not in ("", owner):
+                raise _refusal(f"{folder} holds the site of another project or command.")
+            if audience.sees_more_than(before.audience):
+                flag = "--handout" if before.audience is Audience.STUDENTS else "--public"
+                raise _refusal(
+                    f"{folder} was built with {flag}, and this build would put answers in it."
+                )
+        return output
+
+    def check_it_can_be_added_to(self) -> None:
+        if self._holds_a_site and not self._is_from_a_like_build:
+            raise InputError(
+                f"{self.folder} is from another kind of build, or an older labpress, so its "
+                "reports cannot be kept. Build all of them once."
+            )
+
+    def published(self, prefix: str) -> dict[str, Source]:
+        """Our files under this prefix, as they are now."""
+        if not self._is_from_a_like_build:
+            return {}
+        names = [name for name in self.before.files if name.startswith(prefix)]
+        return {
+            name: Source(self.folder / name, now)
+            for name in names
+            if (now := file_digest(self.folder / name)) and self._is_inside(name)
+        }
+
+    def update(
+        self,
+        files: Mapping[str, Source],
+        transaction: Transaction,
+        secret_folders: frozenset[str] = frozenset(),
+    ) -> list[str]:
+        """Have the folder hold these files. Returns the names of those written or removed."""
+        remove(stage_for(self.folder))  # of a build that was killed
+        stale = [n for n, source in files.items() if file_digest(self.folder / n) != source.digest]
+        surplus = sorted(self._surplus(files), key=_order, reverse=True)
+        self._check_nothing_is_lost(stale, surplus)
+        # A file that is kept as it stands keeps its old digest, so that an edit stays known.
+        digests = {
+            name: self.before.files[name]
+            if source.content == self.folder / name
+            else [source.digest]
+            for name, source in files.items()
+        }
+        after = Manifest(self.owner, self.audience, digests, secret_folders)
+        if stale or surplus:
+            transaction.write(self.folder, MANIFEST, after.on_the_way_from(self.before).encode())
+            # An old PDF goes first, so that it never stands beside a newer page.
+            old_pdfs = [name for name in surplus if name.endswith(".pdf")]
+            for name in old_pdfs:
+                transaction.delete(self.folder, name)
+            for name in sorted(stale, key=_order):
+                transaction.write(self.folder, name, files[name].content)
+            for name in surplus:
+                if not name.endswith(".pdf"):
+                    transaction.delete(self.folder, name)
+        if stale or surplus or after != self.before:
+            transaction.write(self.folder, MANIFEST, after.encode())
+        return stale + surplus
+
+    @property
+    def _holds_a_site(self) -> bool:
+        return any((self.folder / name).exists() for name in self.before.files)
+
+    @property
+    def _is_from_a_like_build(self) -> bool:
+        return (self.before.owner, self.before.audience) == (self.owner, self.audience)
+
+    def _surplus(self, files: Mapping[str, Source]) -> Iterator[str]:
+        earlier = set(self.before.files)
+        if self.audience is not Audience.AUTHOR:  # any of them may hold answers
+            earlier.update(self._unlisted_reports())
+        by_folded = {name.casefold(): self.folder / name for name in files}
+        for name in earlier - files.keys():
+            file, twin = self.folder / name, by_folded.get(name.casefold())
+            if file.is_file() and self._is_inside(name):
+                # Where letter case is ignored, an old name may be the very file of a new one.
+                is_renamed = twin and twin.exists() and file.samefile(twin)
+                if not is_renamed:
+                    yield name
+
+    def _unlisted_reports(self) -> Iterator[str]:
+        """What any build has left here, as when a site was copied without its hidden files."""
+        found = [self.folder / "history.html"] if _is_signed(self.folder / "history.html") else []
+        if _is_signed(self.folder / "index.html"):
+            found += [*self.folder.glob("all.pdf"), *self.folder.glob("editions/*/*Z*.pdf")]
+        for page in filter(_is_signed, self.folder.glob("*/index.html")):
+            if not (page.parent / "assets").is_dir():  # which would make it a site of its own
+                for pattern in (*_PARTS_OF_A_REPORT, "files/*", f"{page.parent.name}.pdf"):
+                    found += page.parent.glob(pattern)
+        return (file.relative_to(self.folder).as_posix() for file in found)
+
+    def _is_inside(self, name: str) -> bool:
+        return (self.folder / name).parent.resolve().is_relative_to(self.folder)
+
+    def _check_nothing_is_lost(self, stale: list[str], surplus: list[str]) -> None:
+        for target in (self.folder / name for name in stale):
+            blockers = [target] if target.is_dir() else filter(Path.is_file, target.parents)
+            if blocker := next(iter(blockers), None):
+                raise InputError(f"{blocker} is in the way. Move it, or choose another folder.")
+        if self.overwrite:
+            return
+        known = {name.casefold(): digests for name, digests in self.before.files.items()}
+        problems = []
+        for name in [*stale, *surplus]:
+            file, digests = (
+                self.folder / name,
+                self.before.files.get(name, known.get(name.casefold())),
+            )
+            if not os.path.lexists(file):
+                continue
+            if digests is None and name in surplus:
+                problems.append(f"{file} is left from another build, and may hold answers.")
+            elif digests is None:
+                problems.append(f"{file} is in the way, and is not on labpress's list of its own.")
+            elif _was_edited(file, digests):
+                problems.append(f"{file} has been changed since labpress wrote it.")
+        if problems:
+            more = len(problems) - _MOST_FILES_NAMED
+            rest = [f"So it is with {more} more."] if more > 0 else []
+            raise _refusal("\n".join([*problems[:_MOST_FILES_NAMED], *rest]), "\n")
+
+
+def _owner(folder: Path, root: Path, command: str) -> str:
+    """By the way from the folder to the project, so that the two can move together."""
+    on_one_drive = folder.drive == root.drive
+    way = Path(os.path.relpath(root, folder)) if on_one_drive else root
+    return digest(f"{way.as_posix()}\n{command}")[:16]
+
+
+def _was_edited(file: Path, digests: list[str]) -> bool:
+    if digests:
+        return file_digest(file) not in digests
+    return file.name == "index.html" and not _is_signed(file)
+
+
+def _is_signed(page: Path) -> bool:
+    return page.is_file() and _SIGNATURE in page.read_bytes()
+
+
+def _refusal(problem: str, gap: str = " ") -> InputError:
+    return InputError(
+        f"{problem}{gap}Nothing was published. Choose another folder with --out, "
+        "or add --overwrite to give up what is there."
+    )
+
+
+def _order(name: str) -> tuple[bool, bool, str]:
+    """A page comes after the files that it shows, and the index last."""
+    return name == "index.html", name.endswith(".html"), name

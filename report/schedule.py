@@ -1,0 +1,68 @@
+"""Working through reports side by side, each after those that it uses."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from report.cache.runner import Runner
+from report.errors import BuildError, LabpressError, PangoMissingError
+from report.project.model import Project, Report
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Schedule:
+    """The first failure stops everything, unless `keep_going` has it noted in `failures`."""
+
+    project: Project
+    runner: Runner
+    keep_going: bool = False
+    failures: dict[str, LabpressError] = field(default_factory=dict)
+
+    def together(
+        self, work: Callable[[Sequence[Report]], dict[str, Result]], reports: Sequence[Report]
+    ) -> dict[str, Result]:
+        """Work that is quickest for all reports at once. Halving finds those that it fails for."""
+        reports = [report for report in reports if report.name not in self.failures]
+        try:
+            return work(reports)
+        except LabpressError as error:
+            if not self.keep_going:
+                raise
+            if len(reports) == 1:
+                self.failures[reports[0].name] = error
+                return {}
+        half = len(reports) // 2
+        return self.together(work, reports[:half]) | self.together(work, reports[half:])
+
+    def each(
+        self, work: Callable[[Report, dict[str, Result]], Result], reports: Sequence[Report]
+    ) -> dict[str, Result]:
+        """`work` is also given what it returned for the reports that this one uses.
+
+        The reports must be in order: they start in turn, so none waits for one yet to start.
+        """
+        outcomes: dict[str, Future[Result | None]] = {report.name: Future() for report in reports}
+
+        def attempt(report: Report) -> None:
+            result = None
+            try:
+                used = {r.name: outcomes[r.name].result() for r in self.project.used_by(report)}
+                ready = {name: found for name, found in used.items() if found is not None}
+                if failed := [name for name in used if name not in ready]:
+                    reason = BuildError(f"{report.name}: it uses {failed[0]}, which failed.")
+                    self.failures.setdefault(report.name, reason)
+                if report.name not in self.failures:
+                    result = work(report, ready)
+            except LabpressError as error:
+                if not self.keep_going or isinstance(error, PangoMissingError):
+                    raise
+                self.failures[report.name] = error
+            finally:
+                outcomes[report.name].set_result(result)
+
+        self.runner.each(attempt, reports)
+        results = {name: outcome.result() for name, outcome in outcomes.items()}
+        return {name: result for name, result in results.items() if result is not None}
