@@ -3,7 +3,6 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 from report.errors import InputError, nearest
@@ -15,17 +14,17 @@ FOLDER = Path(__file__).with_name("labels")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
-def labels_for(language: str, overrides: Mapping[str, str]) -> dict[str, Label]:
+def labels_for(tag: str, overrides: Mapping[str, str]) -> dict[str, Label]:
     english = shipped("en")
     for name, wording in overrides.items():
         if name not in english:
             raise InputError(f'report.toml: there is no label "{name}". {nearest(name, english)}')
         for unknown in set(PLACEHOLDER.findall(wording)) - set(PLACEHOLDER.findall(name)):
             raise InputError(f'report.toml: the label "{name}" has no {{{unknown}}} to fill in.')
+    language = re.split("[-_]", tag.lower())[0]
     return {**english, **shipped(language), **overrides}
 
 
-@cache
 def shipped(language: str) -> Mapping[str, Label]:
     file = FOLDER / f"{language}.toml"
     return tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from report.render.language.notation import GROUPED_FROM, LARGEST, SMALLEST, Notation, is_all_of
@@ -10,12 +11,27 @@ from report.render.language.values import Exact, Identifier, is_identifying, is_
 
 Style = Callable[[float], str]
 
-MOST_USUAL_DECIMALS, MOST_DIGITS = 6, 17
+MOST_DIGITS = 17
 NOISE = 1e-12
 """Numbers that differ by a smaller share than this are one number, computed in two ways."""
 
 
-def number_style(notation: Notation, name: str, values: Sequence[float]) -> Style:
+@dataclass(frozen=True)
+class Precision:
+    """The digits of a column's typical value and of its smallest, within a range of decimals."""
+
+    typical: int
+    smallest: int
+    decimals: tuple[int, int]
+
+
+FOR_READING = Precision(typical=4, smallest=2, decimals=(0, 6))
+FOR_MARKING = Precision(typical=6, smallest=5, decimals=(2, 10))
+
+
+def number_style(
+    notation: Notation, name: str, values: Sequence[float], precision: Precision
+) -> Style:
     finite = [value for value in values if math.isfinite(value)]
     are_names = is_identifying(name) or any(isinstance(value, Identifier) for value in finite)
     if are_names and all(map(is_whole, finite)):
@@ -24,9 +40,9 @@ def number_style(notation: Notation, name: str, values: Sequence[float]) -> Styl
         return _fixed_style(notation, 0, _are_grouped(finite))
 
     plain = [value for value in finite if _is_plain(value)]
-    fixed = _fixed_style(notation, _decimals(plain), _are_grouped(plain))
+    fixed = _fixed_style(notation, _decimals(plain, precision), _are_grouped(plain))
     extreme = [value for value in finite if not _is_plain(value)]
-    digits = digits_to_tell_apart(extreme, at_least=3)
+    digits = digits_to_tell_apart(extreme, at_least=precision.smallest + 1)
 
     def style(value: float) -> str:
         if _is_plain(value):
@@ -37,19 +53,19 @@ def number_style(notation: Notation, name: str, values: Sequence[float]) -> Styl
 
 
 def digits_to_tell_apart(values: Sequence[float], at_least: int) -> int:
-    return _precision(values, at_least, lambda value, digits: f"{value:.{digits - 1}e}")
+    return _first_distinct(values, at_least, lambda value, digits: f"{value:.{digits - 1}e}")
 
 
-def _decimals(values: Sequence[float]) -> int:
+def _decimals(values: Sequence[float], precision: Precision) -> int:
     sizes = [abs(value) for value in values if value]
     if not sizes:
         return 0
-    # Four digits for the typical value, and two for the smallest.
     typical, least = (math.floor(math.log10(pick(sizes))) for pick in (statistics.median, min))
-    usual = min(max(3 - typical, 1 - least, 0), MOST_USUAL_DECIMALS)
+    fewest, most = precision.decimals
+    usual = min(max(precision.typical - 1 - typical, precision.smallest - 1 - least, fewest), most)
     typed = _all_decimals([value for value in values if isinstance(value, Exact)])
     wanted = max(min(usual, _all_decimals(values)), typed)
-    return _precision(values, wanted, lambda value, decimals: f"{value:z.{decimals}f}")
+    return _first_distinct(values, wanted, lambda value, decimals: f"{value:z.{decimals}f}")
 
 
 def _all_decimals(values: Sequence[float]) -> int:
@@ -58,12 +74,14 @@ def _all_decimals(values: Sequence[float]) -> int:
     return next(enough, MOST_DIGITS)
 
 
-def _precision(values: Sequence[float], least: int, written: Callable[[float, int], str]) -> int:
-    """The first precision at which neighbours read differently."""
+def _first_distinct(
+    values: Sequence[float], least: int, written: Callable[[float, int], str]
+) -> int:
+    """The first number of digits at which neighbours read differently."""
     neighbours = [p for p in pairwise(sorted(values)) if not math.isclose(*p, rel_tol=NOISE)]
-    for precision in range(least, MOST_DIGITS):
-        if all(written(low, precision) != written(high, precision) for low, high in neighbours):
-            return precision
+    for digits in range(least, MOST_DIGITS):
+        if all(written(low, digits) != written(high, digits) for low, high in neighbours):
+            return digits
     return MOST_DIGITS
 
 

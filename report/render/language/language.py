@@ -9,7 +9,12 @@ from babel import Locale, UnknownLocaleError, dates, lists
 
 from report.errors import InputError
 from report.render.language.catalogue import PLACEHOLDER, labels_for
-from report.render.language.columns import digits_to_tell_apart, number_style
+from report.render.language.columns import (
+    FOR_READING,
+    Precision,
+    digits_to_tell_apart,
+    number_style,
+)
 from report.render.language.notation import GROUPED_FROM, LARGEST, MISSING, USUAL_DIGITS, Notation
 from report.render.language.values import Exact, Identifier, is_number
 
@@ -30,7 +35,7 @@ class Language:
         self.number = self.notation.number
         self.percent = self.notation.percent
         self.currency = self.notation.currency
-        self._labels = labels_for(self.locale.language, dict(labels))
+        self._labels = labels_for(self.tag, dict(labels))
 
     @property
     def filters(self) -> dict[str, Callable[..., str]]:
@@ -66,9 +71,11 @@ class Language:
     def formatted(self, value: Any, spec: str) -> str:
         return self.notation.formatted(value, spec) if is_number(value) else self.show(value)
 
-    def column_style(self, name: str, values: Sequence[Any]) -> Callable[[Any], str]:
+    def column_style(
+        self, name: str, values: Sequence[Any], precision: Precision = FOR_READING
+    ) -> Callable[[Any], str]:
         """One way to show a whole column."""
-        style = number_style(self.notation, name, [*filter(is_number, values)])
+        style = number_style(self.notation, name, [*filter(is_number, values)], precision)
         return lambda value: style(value) if is_number(value) else self.show(value)
 
     def series_style(self, values: Sequence[Any]) -> Callable[[Any], str]:
@@ -90,6 +97,12 @@ class Language:
         if conjunction in _LIST_STYLES and self.locale.language != "en":
             return lists.format_list(shown, _LIST_STYLES[conjunction], self.locale)
         return f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}"
+
+    def joined(self, texts: list[str], has_numbers: bool, left_out: int = 0) -> str:
+        """With commas, unless those could be taken for decimal marks."""
+        rest = [self.label("and {count} more", count=left_out)] if left_out > 0 else []
+        is_ambiguous = has_numbers and self.notation.decimal_mark == ","
+        return ("; " if is_ambiguous else ", ").join([*texts, *rest])
 
     def counted(self, count: float, noun: str, plural: str | None = None) -> str:
         forms = self.locale.plural_form
@@ -120,10 +133,8 @@ class Language:
             return f"{key}({self.show(value, most // 10)})" if is_nested else key + self.show(value)
 
         items = list(collection)
-        left_out = len(items) - most
-        rest = [self.label("and {count} more", count=left_out)] if left_out > 0 else []
-        has_commas = self.notation.decimal_mark == "," and any(isinstance(i, float) for i in items)
-        return ("; " if has_commas else ", ").join([*map(shown, items[:most]), *rest])
+        has_numbers = isinstance(collection, Mapping) or any(isinstance(i, float) for i in items)
+        return self.joined([*map(shown, items[:most])], has_numbers, len(items) - most)
 
 
 def _locale(tag: str) -> Locale:
