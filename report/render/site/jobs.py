@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from report.project.settings import Settings
-from report.results import Json, Results
+from report.results import Json
 from report.workers.job import Job
 
 
@@ -21,8 +21,7 @@ class CollectKey(Job):
     def perform(self, folder: Path) -> None:
         from report.render.site.key import write_key
 
-        rows = {name: Results.load(place) for name, place in self.results.items()}
-        write_key(folder, self.authors, rows)
+        write_key(folder, self)
 
 
 @dataclass(frozen=True)
