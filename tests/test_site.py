@@ -303,12 +303,12 @@ def test_the_site_works_under_a_sub_path(visit, site):
 def test_the_history_shows_what_changed_and_the_trend(visit):
     page = visit("history.html")
     trend = page.locator("tbody tr").first
-    assert trend.inner_text().split() == ["growth", "score", "10", "20.00", "12.5"]
+    assert trend.inner_text().split() == ["growth", "score", "12.5", "10", "20.00001"]
     points = trend.locator("polyline").get_attribute("points")
     assert points == "0.0,20.0 33.3,0.0 66.7,0.0 100.0,15.0"
-    change = page.locator(".table", has_text="2020-01-03, 10:45 UTC")
+    change = page.locator(".table", has_text="January 3, 2020, 10:45 UTC")
     cells = change.locator("td").all_inner_texts()
-    assert cells == ["growth", "score", "20", "20.00001", "growth", "label", "old", MARKUP]
+    assert cells == ["growth score", "20", "20.00001", "growth label", "old", MARKUP]
 
 
 def test_one_file_each_changes_colours_logo_and_layout(visit, site):

@@ -4,10 +4,15 @@ import shutil
 from pathlib import Path
 
 from report.fonts import font_files
-from report.project.files import layers
+from report.project.files import BUNDLED, layers
+
+SCRIPTS = ("page", "theme", "matching", "search", "landing", "sorting", "reading")
+"""The parts of site.js, in templates/scripts. They are joined, as a page on disk has no modules."""
 
 
 def copy_assets(folder: Path) -> None:
+    parts = [(BUNDLED / f"templates/scripts/{name}.js").read_bytes() for name in SCRIPTS]
+    (folder / "site.js").write_bytes(b'"use strict";\n(() => {\n%b})();\n' % b"\n".join(parts))
     files = {f"fonts/{name}.ttf": file for name, file in font_files().items()}
     for static in reversed(layers(Path.cwd(), "templates/static")):
         if static.is_dir():
