@@ -84,4 +84,4 @@ def publish(
         if history.file and history.new:
             transaction.append(history.file, history.save)
         transaction.commit()
-    return changed
+    return [name for name in changed if not name.endswith(_SUMMARY)]
