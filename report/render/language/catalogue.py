@@ -27,4 +27,8 @@ def labels_for(tag: str, overrides: Mapping[str, str]) -> dict[str, Label]:
 
 def shipped(language: str) -> Mapping[str, Label]:
     file = FOLDER / f"{language}.toml"
-    return tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
+    return tomllib.loads(file.read_text("utf-8")) if is_shipped(language) else {}
+
+
+def is_shipped(language: str) -> bool:
+    return (FOLDER / f"{language}.toml").is_file()

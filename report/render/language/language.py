@@ -8,7 +8,7 @@ from typing import Any
 from babel import Locale, UnknownLocaleError, dates, lists
 
 from report.errors import InputError
-from report.render.language.catalogue import PLACEHOLDER, labels_for
+from report.render.language.catalogue import PLACEHOLDER, is_shipped, labels_for
 from report.render.language.columns import (
     FOR_READING,
     Precision,
@@ -36,6 +36,8 @@ class Language:
         self.percent = self.notation.percent
         self.currency = self.notation.currency
         self._labels = labels_for(self.tag, dict(labels))
+        is_translated = is_shipped(self.locale.language)
+        self._label_plurals = (self.locale if is_translated else Locale("en")).plural_form
 
     @property
     def filters(self) -> dict[str, Callable[..., str]]:
@@ -43,12 +45,11 @@ class Language:
         names = ("number", "percent", "currency", "listed", "counted", "date")
         return {name: getattr(self, name) for name in names}
 
-    def label(self, english: str, /, **values: object) -> str:
+    def label(self, english: str, /, **values: Any) -> str:
         """The label that reads so in English, filled in. `count` chooses the plural form."""
         wording = self._labels.get(english, english)
         if isinstance(wording, dict):
-            count: Any = values["count"]
-            wording = wording.get(self.locale.plural_form(count), wording["other"])
+            wording = wording.get(self._label_plurals(values["count"]), wording["other"])
         return PLACEHOLDER.sub(lambda place: self.show(values[place[1]]), wording)
 
     def show(self, value: object, most: int = MOST_ITEMS) -> str:

@@ -114,10 +114,10 @@ class Notation:
         return _NUMERAL.sub(written, text)
 
     def _grouped(self, whole: str) -> str:
-        if "," not in whole:
-            return whole
         last, others = self.locale.decimal_formats[None].grouping
         digits = whole.replace(",", "")
+        if digits == whole or len(digits) <= last:
+            return digits
         head = re.sub(rf"\B(?=(\d{{{others}}})+$)", self.group_mark, digits[:-last])
         return head + self.group_mark + digits[-last:]
 
