@@ -14,6 +14,7 @@ from report.execute.jobs import RunExperiment
 from report.project.audience import Audience, for_audience
 from report.project.model import Project, Report
 from report.project.order import in_order, select
+from report.publish.anchors import check_anchors
 from report.publish.editions import open_editions
 from report.publish.guards import check_guards
 from report.publish.history import History, read_history
@@ -78,6 +79,8 @@ def _build(stages: Stages, options: Options) -> list[str]:
     parts = [part for r in project.reports if (part := built.get(r.name) or kept.get(r.name))]
     if not built and not kept:
         _raise_failures(schedule.failures, "Nothing was published.")
+
+    check_anchors(parts)
 
     # What is hidden from the audience enters no record, and a draft adds to none.
     open_parts = [part for part in parts if not part.report.is_handout]

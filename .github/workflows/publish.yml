@@ -26,7 +26,7 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
-          ref: ${{ github.ref }} # the tip, which has the history of the run before
+          ref: ${{ github.ref }} # the tip, which has the records of the run before
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
@@ -37,17 +37,26 @@ jobs:
           sudo apt-get install -y libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
           python -m pip install -r requirements.txt
       - name: Build
-        run: labpress build --history history.jsonl
+        # With --public, an assignment is deployed as its handout until it has solutions = true,
+        # and a marker's key never is.
+        run: labpress build --public --out site --history history.jsonl
         # For a URL that holds ${DATA_TOKEN}:
         # env:
         #   DATA_TOKEN: ${{ secrets.DATA_TOKEN }}
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site
+      - name: Gather the records
+        # A site of handouts alone has no history, and editions are kept only if asked for.
+        run: |
+          touch history.jsonl
+          mkdir -p editions
       - uses: actions/upload-artifact@v7
         with:
-          name: history
-          path: history.jsonl
+          name: records
+          path: |
+            history.jsonl
+            editions
 
   deploy:
     needs: build
@@ -62,7 +71,7 @@ jobs:
       - id: pages
         uses: actions/deploy-pages@v5
 
-  history:
+  records:
     needs: deploy
     runs-on: ubuntu-latest
     permissions:
@@ -73,13 +82,14 @@ jobs:
           ref: ${{ github.ref }}
       - uses: actions/download-artifact@v8
         with:
-          name: history
-      - name: Keep the history
+          name: records
+      - name: Keep the history and the editions
         run: |
-          git add history.jsonl
+          if [ -s history.jsonl ]; then git add history.jsonl; fi
+          if [ -d editions ]; then git add editions; fi
           if ! git diff --cached --quiet; then
             git config user.name "github-actions[bot]"
             git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
-            git commit -m "Record the published values"
+            git commit -m "Record what was published"
             git push
           fi

@@ -2,13 +2,20 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 from report.errors import InputError, nearest
 from report.project.files import BUNDLED, WORKFLOW, experiment_names, experiment_sources
+from report.project.pins import installed_extras, pinned_versions
 from report.project.wheel import own_wheel
 
 _STARTER = BUNDLED / "templates" / "starter"
+_REQUIREMENTS = """\
+# What the workflow installs. Add each library that your experiments import, as name==version.
+-c constraints.txt
+"""
+_CONSTRAINTS = "# The versions that this project was made with, so that every build uses the same."
 
 
 def create_project(folder: Path, study: str | None) -> None:
@@ -20,10 +27,11 @@ def create_project(folder: Path, study: str | None) -> None:
     files = _study(study, example["report.toml"]) if study else example
     wheel, content = own_wheel()
     files |= {
-        ".gitignore": b"/site/\n/handout/\n/runs/\n.venv/\n",
-        "requirements.txt": f"./.github/{wheel}\n".encode(),
+        ".gitignore": b"/site/\n/public/\n/handout/\n/runs/\n.venv/\n",
+        "requirements.txt": f"{_REQUIREMENTS}./.github/{wheel}{_extras()}\n".encode(),
+        "constraints.txt": "\n".join([_CONSTRAINTS, *pinned_versions(), ""]).encode(),
         f".github/{wheel}": content,
-        WORKFLOW: (BUNDLED / WORKFLOW).read_bytes(),
+        WORKFLOW: _workflow(),
     }
     for target in (folder / name for name in files):
         needed = [target, *(parent for parent in target.parents if not parent.is_dir())]
@@ -35,6 +43,17 @@ def create_project(folder: Path, study: str | None) -> None:
             file.write(content)
 
 
+def _extras() -> str:
+    extras = installed_extras()
+    return f"[{','.join(extras)}]" if extras else ""
+
+
+def _workflow() -> bytes:
+    """With this version of Python, for which the pinned libraries are known to exist."""
+    python = f'python-version: "{sys.version_info.major}.{sys.version_info.minor}"'
+    return re.sub(rb'python-version: ".*"', python.encode(), (BUNDLED / WORKFLOW).read_bytes())
+
+
 def _study(name: str, settings: bytes) -> dict[str, bytes]:
     """The study's code and template, and each bundled file that one of them names."""
     studies = experiment_names(BUNDLED / "experiments")
@@ -43,9 +62,11 @@ def _study(name: str, settings: bytes) -> dict[str, bytes]:
     needed = [*experiment_sources(name, BUNDLED), BUNDLED / "templates" / f"{name}.md"]
     text = "".join(file.read_text("utf-8") for file in needed)
     needed += [BUNDLED / "templates" / part for part in re.findall(r'include "(.+?)"', text)]
+    needed += (BUNDLED / "templates").glob("*.bib")
     for mentioned in re.findall(r"""["'](data/[\w./]*)""", text):
         needed += [
             BUNDLED / "data/README.md",
+            *(BUNDLED / "data/licenses").iterdir(),
             BUNDLED / mentioned,
             *(BUNDLED / mentioned).glob("*"),
         ]

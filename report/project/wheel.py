@@ -25,7 +25,8 @@ def own_wheel() -> tuple[str, bytes]:
         if file.is_file() and "__pycache__" not in file.parts
     }
     files[f"report/bundled/{WORKFLOW}"] = (BUNDLED / WORKFLOW).read_bytes()
-    for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
+    licences = [f"licenses/{name}" for name in installed.metadata.get_all("License-File", [])]
+    for name in ("METADATA", "entry_points.txt", *licences):
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
     files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {_TAG}\n".encode()
     record = [f"{name},sha256={_hash(content)},{len(content)}" for name, content in files.items()]
