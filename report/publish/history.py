@@ -70,10 +70,6 @@ class History:
                 before = reports
         return entries
 
-    @property
-    def entries(self) -> list[Json]:
-        return self.timeline()
-
     def save(self) -> None:
         """Only ever appends, so that no failure can harm an earlier line."""
         if not self.file or not self.new:
@@ -93,12 +89,6 @@ class History:
 def read_history(file: Path | None, warn: Callable[[str], None]) -> History:
     entries = read_entries(file, warn) if file and file.exists() else []
     return History(file, [*map(_migrated, entries)])
-
-
-def open_history(
-    file: Path | None, results: dict[str, Path], warn: Callable[[str], None]
-) -> History:
-    return read_history(file, warn).updated(results)
 
 
 def read_entries(file: Path, warn: Callable[[str], None]) -> list[Json]:

@@ -12,7 +12,7 @@ async function loadSections() {
   return window.searchIndex.flatMap(({ folder, group, name, title, authors, sections }) => {
     const report = sharing.get(title) ? `${title} (${name})` : title;
     return sections.map(([heading, anchor, body], at) => {
-      const text = at || !authors ? body : `${authors} · ${body}`;
+      const text = at || !authors ? body : `${authors}. ${body}`;
       return {
         address: `${root}${encodeURIComponent(folder)}/index.html`,
         anchor,

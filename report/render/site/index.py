@@ -29,9 +29,6 @@ def write_index(folder: Path, index: WriteIndex) -> None:
     site = index.site
     language = Language(site.language, site.labels)
     reports = {name: json.loads(file.read_bytes()) for name, file in index.summaries.items()}
-    for page in index.pages:
-        summary = json.loads((page / "private/summary.json").read_bytes())
-        reports[summary["name"]] = summary
     reports = {name: summary | {"folder": name} for name, summary in reports.items()}
 
     common: Json = {"settings": site.public, "site_title": site.title}
@@ -40,6 +37,7 @@ def write_index(folder: Path, index: WriteIndex) -> None:
     if index.history:
         timeline = Timeline(index.history, language)
         common |= {"trends": timeline.trends(), "changes": timeline.changes()}
+        common["has_several_reports"] = len({r for e in index.history for r in e["reports"]}) > 1
         write_page(folder / "history.html", "history", language, **common, entries=index.history)
 
     (folder / "assets").mkdir()

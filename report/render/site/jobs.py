@@ -40,7 +40,6 @@ class RosterEntry:
 class WriteIndex(Job):
     host = "pages"
     site: Settings
-    pages: list[Path] = field(default_factory=list)
     history: list[Json] = field(default_factory=list)
     summaries: dict[str, Path] = field(default_factory=dict)
     """The summary.json of each listed report, by the name of its folder."""

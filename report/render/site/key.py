@@ -82,6 +82,8 @@ def _stacked(table: str, key: CollectKey, rows: dict[str, Results]) -> Columns:
         for line in table_rows(key.results[name], row.tables[table])
     ]
     columns: Columns = {"name": [name for name, _ in lines]}
+    if any(key.authors.values()):
+        columns["authors"] = [key.authors[name] for name, _ in lines]
     for name, cells in _by_column([line for _, line in lines]).items():
         _add(columns, name, cells, "result")
     return columns
@@ -93,11 +95,16 @@ def _by_column(rows: list[Json]) -> Columns:
 
 
 def _printed(columns: Columns, key: CollectKey, language: Language) -> list[Json]:
+    """The first column stays in view, so it names the person, where each row has its own."""
+    rows = columns["name"]
+    if len(set(key.authors.values())) > 1:
+        others = {name: cells for name, cells in columns.items() if name != "authors"}
+        columns = {"authors": [key.authors[row] or row for row in rows], **others}
     printed = [
         _column(name, _texts(name, cells, language), is_numeric=any(map(is_number, cells)))
         for name, cells in columns.items()
     ]
-    printed[0]["links"] = [_address(key, row, "index.html") for row in columns["name"]]
+    printed[0]["links"] = [_address(key, row, "index.html") for row in rows]
     return printed
 
 
