@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,11 @@ from report.project.files import short_name, template_of
 from report.project.model import Project, Report, Roster
 from report.project.notebook import read_notebook
 from report.project.roster import with_offered_columns
+from report.project.settings import Settings
 from report.publish.editions import Editions
 from report.publish.site import Part
 from report.render.document.jobs import WritePage
+from report.render.language.catalogue import labels_for
 from report.render.pdf.jobs import MakePdf
 from report.render.site.jobs import (
     CollectKey,
@@ -118,7 +120,7 @@ class Stages:
             name=report.folder,
             experiment=report.experiment,
             template=report.template,
-            settings=report.settings,
+            settings=self._key_settings(report) if report.key_to else report.settings,
             site_title=self.project.site.title,
             results=results,
             is_handout=report.is_handout,
@@ -148,7 +150,7 @@ class Stages:
             self.project.site,
             history=history,
             summaries={part.report.folder: part.summary for part in listed if part.summary},
-            rosters=tuple(_entry(roster, listed) for roster in self.project.rosters),
+            rosters=tuple(_entry(roster, parts) for roster in self.project.rosters),
             editions={report: list(files) for report, files in editions.by_report.items()},
         )
         return self.runner.run(Step(f"{self.audience}-index", job))
@@ -169,6 +171,12 @@ class Stages:
             folders={row: sheet.folder for row, sheet in rows.items()},
             settings=key.settings,
         )
+
+    def _key_settings(self, key: Report) -> Settings:
+        roster = next(roster for roster in self.project.rosters if roster.name == key.key_to)
+        labels = labels_for(key.settings.language, key.settings.labels)
+        kind = labels["Marker’s key" if roster.is_class else "Overview"]
+        return replace(key.settings, title=f"{roster.title or roster.name}: {kind}")
 
     @cached_property
     def _no_results(self) -> Path:
@@ -209,8 +217,16 @@ def _by_experiment(reports: Sequence[Report]) -> list[list[Report]]:
     return list(groups.values())
 
 
-def _entry(roster: Roster, listed: Sequence[Part]) -> RosterEntry:
-    reports = [part.report for part in listed if part.summary]
-    sheets = {r.row.name: r.folder for r in reports if r.row and r.row.roster == roster.name}
-    key = next((report.folder for report in reports if report.key_to == roster.name), "")
-    return RosterEntry(roster.name, roster.title, roster.is_class, sheets, key)
+def _entry(roster: Roster, parts: Sequence[Part]) -> RosterEntry:
+    rows = {p.report.row.name: p for p in parts if p.report.row and p.report.is_in(roster.name)}
+    listed = {row: part.report.folder for row, part in rows.items() if not part.report.secret_folder}
+    key = next((part.report.folder for part in parts if part.report.key_to == roster.name), "")
+    title = roster.title or ("" if listed else _shared_title(list(rows.values())))
+    return RosterEntry(roster.name, title, roster.is_class, listed, key)
+
+
+def _shared_title(sheets: Sequence[Part]) -> str:
+    """Only a title that several sheets have is sure to name no student."""
+    summaries = [json.loads(sheet.summary.read_bytes()) for sheet in sheets if sheet.summary]
+    titles = {summary.get("plain_title", "") for summary in summaries}
+    return titles.pop() if len(titles) == 1 and len(summaries) > 1 else ""

@@ -30,7 +30,7 @@ def for_audience(project: Project, audience: Audience) -> Project:
         for roster in project.rosters
         if roster.is_class or (audience is Audience.STUDENTS and roster.private is None)
     }
-    sheets = [report for report in project.reports if report.row and report.row.roster in private]
+    sheets = [report for report in project.reports if report.is_in(*private)]
     folders = secret_folders(sheets, project.root)
     left_out = _left_out(project, private, audience)
     assignments = _assignments(project, private) if audience is Audience.PUBLIC else None
@@ -68,7 +68,7 @@ def _assignments(project: Project, private: set[str]) -> set[str]:
     marked = [
         report
         for report in project.reports
-        if (report.row and report.row.roster in private) or has_solutions(report, project.root)
+        if report.is_in(*private) or has_solutions(report, project.root)
     ]
     names = {report.name for report in marked}
     for report in in_order(project):

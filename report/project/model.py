@@ -61,6 +61,9 @@ class Report:
     def folder(self) -> str:
         return self.secret_folder or self.name
 
+    def is_in(self, *rosters: str) -> bool:
+        return self.row is not None and self.row.roster in rosters
+
 
 @dataclass(frozen=True)
 class Roster:
@@ -68,7 +71,6 @@ class Roster:
 
     name: str
     title: str
-    file: Path
     is_class: bool
     private: bool | None = None
 
@@ -84,7 +86,7 @@ class Project:
 
     def named(self, name: str) -> list[Report]:
         """The report of this name, or the rows of this roster."""
-        return [r for r in self.reports if r.name == name or (r.row and r.row.roster == name)]
+        return [report for report in self.reports if report.name == name or report.is_in(name)]
 
     def used_by(self, report: Report) -> list[Report]:
         return [used for name in report.uses for used in self.named(name)]

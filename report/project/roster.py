@@ -58,8 +58,15 @@ def read_roster(section: Section, common: Report, root: Path) -> tuple[Roster, l
     ]
     private = each.get("private", bool)
     is_class = _looks_like_a_class(common, columns, root) if private is None else private
-    roster = Roster(common.name, common.settings.title or common.name, file, is_class, private)
-    return roster, [*sheets, _key(roster, common)]
+    roster = Roster(common.name, common.settings.title, is_class, private)
+    key = Report(
+        f"{common.name}-key",
+        template="_key.md",
+        settings=common.settings,
+        uses=(common.name,),
+        key_to=common.name,
+    )
+    return roster, [*sheets, key]
 
 
 def with_offered_columns(report: Report, parameters: Collection[str]) -> Report:
@@ -162,14 +169,3 @@ def _looks_like_a_class(common: Report, columns: _Columns, root: Path) -> bool:
         columns.authors or columns.email or any(map(_ABOUT_STUDENTS.search, columns.others))
     )
     return bool(names_people or common.settings.course) or has_solutions(common, root)
-
-
-def _key(roster: Roster, common: Report) -> Report:
-    title = f"{roster.title}: {'marker’s key' if roster.is_class else 'overview'}"
-    return Report(
-        f"{roster.name}-key",
-        template="_key.md",
-        settings=replace(common.settings, title=title),
-        uses=(roster.name,),
-        key_to=roster.name,
-    )
