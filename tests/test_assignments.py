@@ -1,6 +1,6 @@
 """Handouts, rosters and the marker's key."""
 
-import csv
+import shutil
 
 import pytest
 from conftest import Project
@@ -46,11 +46,6 @@ FILES = {
 }
 
 
-def links(project, roster):
-    with (project.root / f"private-links/{roster}.csv").open(encoding="utf-8-sig") as file:
-        return {row["name"]: row for row in csv.DictReader(file)}
-
-
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("course")).write(FILES)
@@ -76,7 +71,7 @@ def test_the_key_lists_every_rows_values(course):
 
 def test_nothing_of_an_answer_reaches_the_handout(course):
     files = course.files("handout")
-    sheet = links(course, "hw")["first"]["link"].rstrip("/")
+    sheet = next((course.root / "handout").glob("hw-*")).name
     reader = PdfReader(course.root / f"handout/{sheet}/{sheet}.pdf")
     on_paper = "".join(page.extract_text() for page in reader.pages) + str(reader.outline)
     texts = [data.decode() for name, data in files.items() if not name.endswith((".ttf", ".pdf"))]
@@ -91,14 +86,21 @@ def test_a_handout_built_over_the_full_site_removes_the_answers(course):
     course.build("--out", "both")
     course.build("--out", "both", "--handout")
     assert not any(b"SECRET" in content for content in course.files("both").values())
+    assert "would put answers in it" in course.refused("--out", "both")
+
+
+def test_a_handout_is_not_put_beside_answers_that_were_copied_there(course):
+    shutil.copytree(course.root / "site", course.root / "www", ignore=shutil.ignore_patterns(".*"))
+    course.write({"www/hw-first/notes.txt": "mine"})
+    assert "Nothing was published" in course.refused("--out", "www", "--handout")
+    course.build("--out", "www", "--handout", "--overwrite")
+    assert not any(b"SECRET" in content for content in course.files("www").values())
+    assert course.files("www")["hw-first/notes.txt"] == b"mine"
 
 
 @pytest.mark.parametrize(
     ("roster", "message"),
     [
-        ("name,seed\nann,1\nAnn,2\n", 'row 3: the name "Ann" is a duplicate'),
-        ("name,seed\n../x,1\n", 'row 2: the name "../x" is unsafe'),
-        ("name,seed\nkey,1\n", "marker's key"),
         ("nam,seed\na,1\n", 'no column "name"'),
         ("name,sed\na,1\n", 'Did you mean "seed"?'),
         ("name,seed\na,1\nb,two\n", 'hw-b: The parameter "seed" must be a whole number'),

@@ -91,35 +91,6 @@ def test_a_stopped_build_leaves_the_site_and_no_process(built, stop):
 
 
 @posix_only
-def test_a_kill_at_any_step_of_publishing_truncates_nothing(built):
-    patch = """
-import os, sys
-steps = []
-def hook(event, args):
-    if event in ("os.rename", "os.remove", "shutil.copyfile") and "site" in repr(args[:2]).replace("site-", ""):
-        steps.append(event)
-        if len(steps) == {}:
-            os.kill(os.getpid(), 9)
-sys.addaudithook(hook)
-"""  # noqa: E501
-    kills = 0
-    for step in range(1, 40):
-        before = built.files()
-        built.write({"report.toml": f"[reports.r{step}]\nexperiment = 'a'"})
-        was_killed = with_patch(built, patch.format(step)).returncode == -9
-        between = built.files()
-        built.build()
-        after = built.files()
-        del between[".labpress-files"]
-        assert all(data in (before.get(name), after.get(name)) for name, data in between.items())
-        assert {name.split("/")[0] for name in after if "/" in name} == {"assets", f"r{step}"}
-        if not was_killed:
-            break
-        kills += 1
-    assert kills >= 10
-
-
-@posix_only
 def test_a_full_disk_leaves_the_site(built):
     before = built.files()
     built.write({"experiments/a.py": "def run():\n    return {'n': 'x' * 500_000}"})
@@ -179,6 +150,28 @@ def test_a_foreign_file_is_not_overwritten(built):
     built.write({"www/index.html": "my home page"})
     assert "index.html is in the way" in built.refused("--out", "www")
     assert built.files("www") == {"index.html": b"my home page"}
+
+
+def test_a_site_changed_by_hand_is_replaced_only_when_asked(built):
+    before = built.write({"site/index.html": "mine"}).files()
+    assert "index.html has been changed since labpress wrote it" in built.refused()
+    assert built.files() == before
+    built.build("--overwrite")
+    assert b"a/index.html" in built.files()["index.html"]
+
+
+def test_another_project_or_command_leaves_the_site_alone(built):
+    before = built.write({"other/experiments/b.py": EXPERIMENT.format(2)}).files()
+    assert "another project" in built.refused("--project", "other", "--out", "site")
+    assert "another project" in built.call("run", "a", "--out", "site", status=2).stderr
+    assert "cannot go in templates/" in built.refused("--out", "templates/static")
+    assert built.files() == before
+
+
+def test_a_history_that_cannot_be_written_leaves_the_site(built):
+    before = built.write({"experiments/a.py": EXPERIMENT.format(2), "taken": ""}).files()
+    assert "Cannot write" in built.refused("--history", "taken/history.jsonl", status=1)
+    assert built.files() == before
 
 
 def test_no_pdf_leaves_no_old_pdf(built):

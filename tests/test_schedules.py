@@ -6,6 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from report.publish.verify import differences
+from report.results import Results, save_table
+
 FILES = {
     "report.toml": """
         [site]
@@ -93,3 +96,25 @@ def test_verify_names_what_differs_and_changes_nothing(project):
     assert "b: tables/t.csv, row 1, column" in found
     assert "is published as '2', and is now '4'" in found
     assert project.files(".") == before
+
+
+def results_in(folder, values, column):
+    folder.mkdir(parents=True)
+    table = save_table(folder, "t", ["x"], [column])
+    Results(values=values, tables={"t": table}).save(folder)
+    return folder
+
+
+def test_verify_allows_for_last_digits_and_measures_a_real_difference(tmp_path):
+    results_in(tmp_path / "site/a", {"v": 0.3, "w": [1.0, 0.0], "n": 10**12}, [0.3, 2.0, 4.0])
+    alike = {"v": 0.1 + 0.2, "w": [1.0, 1e-17], "n": 10**12}
+    fresh = results_in(tmp_path / "alike", alike, [0.1 + 0.2, 2.0, 4.0])
+    assert list(differences({"a": fresh}, tmp_path / "site")) == []
+    other = {"v": 0.3, "w": [1.0, 0.5], "n": 10**12 + 1}
+    fresh = results_in(tmp_path / "other", other, [0.3, 2.01, 5.0])
+    assert list(differences({"a": fresh}, tmp_path / "site")) == [
+        "a: w[1] is published as 0.0, and is now 0.5 (+0.5)",
+        "a: n is published as 1000000000000, and is now 1000000000001 (+1, or +1e-10%)",
+        'a: tables/t.csv, row 3, column "x" is published as 4.0, and is now 5.0 (+1, or +25%); '
+        "2 cells of tables/t.csv differ",
+    ]
