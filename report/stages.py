@@ -219,7 +219,9 @@ def _by_experiment(reports: Sequence[Report]) -> list[list[Report]]:
 
 def _entry(roster: Roster, parts: Sequence[Part]) -> RosterEntry:
     rows = {p.report.row.name: p for p in parts if p.report.row and p.report.is_in(roster.name)}
-    listed = {row: part.report.folder for row, part in rows.items() if not part.report.secret_folder}
+    listed = {
+        row: part.report.folder for row, part in rows.items() if not part.report.secret_folder
+    }
     key = next((part.report.folder for part in parts if part.report.key_to == roster.name), "")
     title = roster.title or ("" if listed else _shared_title(list(rows.values())))
     return RosterEntry(roster.name, title, roster.is_class, listed, key)

@@ -30,7 +30,9 @@ def pinned_versions() -> list[str]:
             # Without a suffix such as +cpu, which only one index knows.
             versions[name] = Version(metadata.version(name)).public
             wanted += [needed for needed in _needs(name, extra) if needed not in wanted]
-    return [f"{name}=={version}" for name, version in sorted(versions.items()) if name != "labpress"]
+    return [
+        f"{name}=={version}" for name, version in sorted(versions.items()) if name != "labpress"
+    ]
 
 
 def _needs(name: str, extra: str) -> set[tuple[str, str]]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from report.cache.store import remove
@@ -14,7 +15,7 @@ from report.tracking.fingerprints import digest, file_digest
 
 _SIGNATURE = b'<meta name="generator" content="labpress">'
 _PARTS_OF_A_REPORT = ("index.html", "results.json", ".summary.json", "tables/*", "figures/*")
-_MOST_FILES_NAMED = 3
+_MOST_FILES_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ class Output:
     def _surplus(self, files: Mapping[str, Source]) -> Iterator[str]:
         earlier = set(self.before.files)
         if self.audience is not Audience.AUTHOR:  # any of them may hold answers
-            earlier.update(self._unlisted_reports())
+            earlier.update(n for n in self._from_any_build if not n.startswith("assets/"))
         by_folded = {name.casefold(): self.folder / name for name in files}
         for name in earlier - files.keys():
             file, twin = self.folder / name, by_folded.get(name.casefold())
@@ -124,16 +125,18 @@ class Output:
                 if not is_renamed:
                     yield name
 
-    def _unlisted_reports(self) -> Iterator[str]:
+    @cached_property
+    def _from_any_build(self) -> set[str]:
         """What any build has left here, as when a site was copied without its hidden files."""
         found = [self.folder / "history.html"] if _is_signed(self.folder / "history.html") else []
         if _is_signed(self.folder / "index.html"):
-            found += [*self.folder.glob("all.pdf"), *self.folder.glob("editions/*/*Z*.pdf")]
+            for pattern in ("index.html", "all.pdf", "assets/**/*", "editions/*/*Z.pdf"):
+                found += self.folder.glob(pattern)
         for page in filter(_is_signed, self.folder.glob("*/index.html")):
             if not (page.parent / "assets").is_dir():  # which would make it a site of its own
                 for pattern in (*_PARTS_OF_A_REPORT, "files/*", f"{page.parent.name}.pdf"):
                     found += page.parent.glob(pattern)
-        return (file.relative_to(self.folder).as_posix() for file in found)
+        return {file.relative_to(self.folder).as_posix() for file in found}
 
     def _is_inside(self, name: str) -> bool:
         return (self.folder / name).parent.resolve().is_relative_to(self.folder)
@@ -145,25 +148,24 @@ class Output:
                 raise InputError(f"{blocker} is in the way. Move it, or choose another folder.")
         if self.overwrite:
             return
-        known = {name.casefold(): digests for name, digests in self.before.files.items()}
-        problems = []
-        for name in [*stale, *surplus]:
-            file, digests = (
-                self.folder / name,
-                self.before.files.get(name, known.get(name.casefold())),
-            )
-            if not os.path.lexists(file):
-                continue
-            if digests is None and name in surplus:
-                problems.append(f"{file} is left from another build, and may hold answers.")
-            elif digests is None:
-                problems.append(f"{file} is in the way, and is not on labpress's list of its own.")
-            elif _was_edited(file, digests):
-                problems.append(f"{file} has been changed since labpress wrote it.")
-        if problems:
+        at_risk = [name for name in [*stale, *surplus] if os.path.lexists(self.folder / name)]
+        if problems := list(dict.fromkeys(self._problems(at_risk))):
             more = len(problems) - _MOST_FILES_NAMED
             rest = [f"So it is with {more} more."] if more > 0 else []
             raise _refusal("\n".join([*problems[:_MOST_FILES_NAMED], *rest]), "\n")
+
+    def _problems(self, names: list[str]) -> Iterator[str]:
+        listed = self.before.files
+        by_folded = {name.casefold(): digests for name, digests in listed.items()}
+        for name in names:
+            file, digests = self.folder / name, listed.get(name, by_folded.get(name.casefold()))
+            if digests is not None:
+                if _was_edited(file, digests):
+                    yield f"{file} has been changed since labpress wrote it."
+            elif name in self._from_any_build:
+                yield f"{self.folder} holds a copy of a site, but not its list of files, {MANIFEST}."
+            else:
+                yield f"{file} is in the way, and labpress did not write it."
 
 
 def _owner(folder: Path, root: Path, command: str) -> str:
