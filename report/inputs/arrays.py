@@ -4,6 +4,7 @@ import io
 import pickle
 import pickletools
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,10 @@ from report.errors import InputError
 from report.inputs.grid import check_size
 
 MAX_STEPS = 200
+_STEPS_OF_A_LIST = {
+    *("FLOAT", "BINFLOAT", "INT", "BININT", "BININT1", "BININT2"),
+    *("FRAME", "MARK", "APPEND", "APPENDS"),
+}
 
 
 class _Dtype:
@@ -61,11 +66,15 @@ class _ArraysOnly(pickle.Unpickler):
 
 def _unpickle(raw: bytes) -> NDArray[Any]:
     # A few bytes can make pickle reserve gigabytes or hash for ever; an array needs no such steps.
-    for count, (step, argument, _) in enumerate(pickletools.genops(raw)):
-        far = step.name.endswith("PUT") and int(argument or 0) > MAX_STEPS
-        if count > MAX_STEPS or far or re.search("DICT|SET", step.name):
+    steps = 0
+    for step, argument, _ in pickletools.genops(raw):
+        steps += step.name not in _STEPS_OF_A_LIST
+        is_far_in_memo = step.name.endswith("PUT") and int(argument or 0) > MAX_STEPS
+        if steps > MAX_STEPS or is_far_in_memo or re.search("DICT|SET", step.name):
             raise pickle.UnpicklingError("it holds other Python objects")
     loaded = _ArraysOnly(io.BytesIO(raw), encoding="latin-1").load()
+    if isinstance(loaded, list) and all(isinstance(item, int | float) for item in loaded):
+        return np.array(loaded)
     if not isinstance(loaded, _Array):
         raise pickle.UnpicklingError(f"it holds a {type(loaded).__name__}")
     return loaded.array
@@ -76,7 +85,7 @@ def is_array(path: Path, raw: bytes) -> bool:
     return named or re.match(rb"\x93NUMPY|\x80[\x02-\x05]", raw) is not None
 
 
-def read_array(name: str, raw: bytes) -> pd.DataFrame:
+def read_array(name: str, raw: bytes, gaps: Sequence[str]) -> pd.DataFrame:
     try:
         is_npy = raw.startswith(np.lib.format.MAGIC_PREFIX)
         array = np.load(io.BytesIO(raw), allow_pickle=False) if is_npy else _unpickle(raw)
@@ -98,4 +107,5 @@ def read_array(name: str, raw: bytes) -> pd.DataFrame:
     for title, values in frame.select_dtypes("number").items():
         if (rows := np.flatnonzero(np.isinf(values))).size:
             raise InputError(f'{name}, row {rows[0] + 1}, column "{title}": the value is infinite.')
-    return frame
+    marks = pd.to_numeric(pd.Series(gaps), errors="coerce").dropna()
+    return frame.mask(frame.isin(list(marks))) if len(marks) else frame

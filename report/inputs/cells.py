@@ -2,10 +2,25 @@
 
 from pathlib import Path
 
-from report.inputs.grid import read_bytes, read_grid
+from report.inputs.delimited import read_delimited
+from report.inputs.encodings import decode
+from report.inputs.grid import Grid
 from report.inputs.layout import Layout, find_table
 from report.inputs.options import Options
+from report.inputs.packing import ZIP_START, read_bytes
+
+_OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
 
 
 def read_cells(path: Path, options: Options) -> Layout:
-    return find_table(path.name, read_grid(path.name, read_bytes(path), options.sheet))
+    return find_table(path.name, read_grid(path.name, read_bytes(path), options), options)
+
+
+def read_grid(name: str, raw: bytes, options: Options, usual_encoding: str | None = None) -> Grid:
+    if raw.startswith((ZIP_START, _OLD_EXCEL_START)):
+        from report.inputs.workbooks import read_workbook
+
+        return read_workbook(name, raw, options.sheet)
+    text, encoding = decode(name, raw, options.encoding, usual_encoding)
+    rows, separator = read_delimited(name, text, options)
+    return Grid(rows, separator, encoding)

@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime
 
+LONGEST_DATE = 60
+FIRST_YEAR_OF_1900S = 69  # as in POSIX
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NAME = rf"(?P<name>{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
@@ -14,7 +16,7 @@ _TIME = (
 _FORMS = [
     re.compile(form + _TIME, re.IGNORECASE)
     for form in (
-        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)\.?",
         r"(?P<day>\d\d?)\.(?P<month>\d\d|\d(?=\.\d{4}))\." + _YEAR,
         r"(?P<first>\d\d?)/(?P<second>\d\d?)/" + _YEAR,
         r"(?P<first>\d\d?)-(?P<second>\d\d?)-(?P<year>\d{4})",
@@ -32,7 +34,12 @@ def _parts(cell: str) -> dict[str, str]:
 
 
 def is_date(cell: str) -> bool:
-    return len(cell) < 60 and bool(_parts(cell))
+    return len(cell) < LONGEST_DATE and bool(_parts(cell))
+
+
+def has_open_order(cell: str) -> bool:
+    """Whether it is a date in a form that some write day first, and others month first."""
+    return len(cell) < LONGEST_DATE and "first" in _parts(cell)
 
 
 def parse_date(cell: str, day_first: bool) -> datetime | None:
@@ -45,7 +52,7 @@ def parse_date(cell: str, day_first: bool) -> datetime | None:
         year, day, hour = int(parts["year"]), int(parts["day"]), int(parts["hour"])
         month = _MONTHS.index(parts["name"].lower()) + 1 if "name" in parts else int(parts["month"])
         if len(parts["year"]) == 2:
-            year += 1900 if year >= 69 else 2000
+            year += 1900 if year >= FIRST_YEAR_OF_1900S else 2000
         if "half" in parts:
             hour = hour % 12 + (12 if parts["half"].upper() == "PM" else 0)
         written = f"{year:04}-{month:02}-{day:02}T{hour:02}{parts['rest']}{parts['zone']}"

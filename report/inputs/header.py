@@ -1,82 +1,203 @@
-"""Which row names the columns, among titles, notes and data."""
+"""Which rows name the columns, among titles, units and data."""
 
 import re
 import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from report.inputs.dates import is_date
-from report.inputs.grid import Row
+from report.inputs.grid import Grid, Row, is_comment, is_value, quoted, span
+from report.inputs.headings import headings, is_over_groups
 from report.inputs.numbers import is_gap, is_number
+from report.inputs.options import Options, option, refusal
+from report.inputs.subheads import are_units, count_subheads
 
 ROWS_SEARCHED = 200
+ROWS_COMPARED = 5
+# A title that holds a comma or two splits into no more cells than this.
+MOST_CELLS_IN_A_PHRASE = 3
+# More rows than this, each as wide as the table, are no titles.
+MOST_PHRASES = 3
 
 
-def find_header(name: str, numbered: list[tuple[int, Row]]) -> tuple[int, Row]:
-    """How many rows come before the data, and the header, which is empty if there is none."""
-    numbers = [number for number, _ in numbered[:ROWS_SEARCHED]]
-    rows: list[Row] = [[cell.strip() for cell in row] for _, row in numbered[:ROWS_SEARCHED]]
-    first = _first_row(rows, numbers)
-    row, below = rows[first], rows[first + 1 : first + 6]
-    if not _has_values(row) or _words_over_values(row, below):
-        return first + 1, row
-    if _is_numbered(row, below):
-        if is_number(row[0]):
-            warnings.warn(f"{name}: took row {numbers[first]} as the header.", stacklevel=2)
-        return first + 1, row
-    # NumPy writes its header as a comment, and pandas leaves the index's headings empty.
-    above = rows[first - 1] if first else []
-    if len(above) == len(row) and above[-1]:
-        return first, [re.sub(r"^# (?!of )", "", above[0]), *above[1:]]
-    warnings.warn(f"{name} seems to have no header: row {numbers[first]} is data.", stacklevel=2)
-    return first, []
+@dataclass(frozen=True)
+class Head:
+    """The header's rows, if any, and the position of the first row of data in the grid."""
+
+    rows: Sequence[Row]
+    data_start: int
 
 
-def filled(row: Row) -> Row:
-    return [cell.strip() for cell in row if cell.strip()]
+def find_header(name: str, grid: Grid, options: Options) -> Head:
+    head = _guess(name, grid, options) if options.header is None else _named(name, grid, options)
+    if options.first_row:
+        earlier = sum(row.number < options.first_row for row in grid.rows)
+        if head.rows and head.rows[-1].number >= options.first_row:
+            raise refusal(f"{name}: first_row must come after the header, {span(head.rows)}.")
+        return Head(head.rows, earlier)
+    return _past_subheads(name, grid, head, options) if head.rows else head
 
 
-def _first_row(rows: list[Row], numbers: list[int]) -> int:
+def _named(name: str, grid: Grid, options: Options) -> Head:
+    numbers = options.header or ()
+    positions = {row.number: at for at, row in enumerate(grid.rows) if row.number in numbers}
+    for number in numbers:
+        if number not in positions:
+            raise refusal(f"{name}: the option header names row {number}, which holds nothing.")
+    rows = [grid.rows[at] for at in positions.values()]
+    return Head(rows, max(positions.values(), default=-1) + 1)
+
+
+def _guess(name: str, grid: Grid, options: Options) -> Head:
+    start = next((at for at, row in enumerate(grid.rows) if not is_comment(row.filled[0])), 0)
+    start = max(start - 1, 0)  # the last comment may be the header
+    rows = grid.rows[start : start + ROWS_SEARCHED]
+    first = _first_row(rows)
+    row, below = rows[first], _below(rows, first)
+    if _is_header(row, below, options):
+        top = last = first
+    elif _is_numbered(row, below):
+        top = last = first
+        if is_number(row.cell(0)):
+            _doubt(name, f"took {span([row])} as the header", [row])
+    elif first and _heads_every_column(rows[first - 1], row):
+        top = last = first - 1
+    else:
+        if len(row.filled) > 1 or first:
+            _doubt(name, f"there seems to be no header, so {span([row])} is data", [])
+        return Head([], start + first)
+    top, last = _with_groups(rows, top, last, grid)
+    _mention_rows_above(name, rows[:top], rows[top : last + 1])
+    return Head(rows[top : last + 1], start + last + 1)
+
+
+def _first_row(rows: list[Row]) -> int:
     """The table's first row, be it header or data."""
-    counts = [len(filled(row)) for row in rows]
-    usual = sorted(counts[len(counts) // 2 :])[len(counts) * 3 // 8]
-    first, *rest = [at for at, row in enumerate(rows) if not _is_title(row, usual)] or [0]
+    width = _usual_width(rows)
+    first, *rest = [at for at, row in enumerate(rows) if not _is_title(row, width)] or [0]
     for at in rest:
-        if _has_values(rows[at]):
+        if rows[at].has_values:
             break
-        # A title may hold separators too. It gives way to a row that is more like a header.
-        words = _words_over_values(rows[at], rows[at + 1 : at + 6])
-        set_apart = counts[at] > counts[first] or numbers[at] > numbers[at - 1] + 1
-        is_phrase = " " in filled(rows[first])[0] or _has_values(rows[first])
-        is_phrase = is_phrase and words == counts[at] == usual <= 3
-        if (words and set_apart) or is_phrase or len(rows[first]) < counts[at] == usual:
+        if _is_better_header(rows, at, rows[first], width, is_early=at in rest[:MOST_PHRASES]):
             first = at
     return first
 
 
-def _is_title(row: Row, usual: int) -> bool:
-    cells = filled(row)
+def _usual_width(rows: list[Row]) -> int:
+    """The upper quartile of the later rows' filled cells, since titles are early and gaps many."""
+    later = sorted(len(row.filled) for row in rows[len(rows) // 2 :])
+    return later[len(later) * 3 // 4]
+
+
+def _is_title(row: Row, width: int) -> bool:
+    cells = row.filled
     is_label = cells[0].endswith(":") and not cells[-1].endswith(":")
-    is_narrow = len(cells) <= usual / 2 and not (len(row) == 2 and not row[0])
-    return is_label or is_narrow or re.match(r"# (?!of )", cells[0]) is not None
+    heads_index_and_column = len(row.cells) == 2 and not row.cell(0)
+    is_narrow = len(cells) <= width / 2 and not heads_index_and_column
+    return is_label or is_narrow or (is_comment(cells[0]) and cells[0] != "#")
 
 
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
+def _is_better_header(rows: list[Row], at: int, earlier: Row, width: int, is_early: bool) -> bool:
+    """A title may hold separators too. It gives way to a row that is more like a header."""
+    row = rows[at]
+    words = _words_over_values(row, _below(rows, at))
+    is_fuller = len(row.filled) > len(earlier.filled)
+    follows_blank = row.number > rows[at - 1].number + 1
+    is_wider = len(earlier.cells) < len(row.filled) == width
+    is_phrase = is_early and (" " in earlier.filled[0] or earlier.has_values)
+    heads_all = words == len(row.filled) == width <= MOST_CELLS_IN_A_PHRASE
+    if are_units(row.filled) and not is_wider:
+        return False
+    return (words > 0 and (is_fuller or follows_blank)) or is_wider or (is_phrase and heads_all)
 
 
-def _has_values(row: Row) -> bool:
-    return any(map(_is_value, row))
+def _below(rows: list[Row], at: int) -> list[Row]:
+    return rows[at + 1 : at + 1 + ROWS_COMPARED]
 
 
-def _words_over_values(row: Row, below: list[Row]) -> int:
-    values = {at for other in below for at, cell in enumerate(other) if _is_value(cell)}
-    return sum(at in values and not (is_gap(c) or _is_value(c)) for at, c in enumerate(row))
+def _is_header(row: Row, below: list[Row], options: Options) -> bool:
+    return not row.has_values or _words_over_values(row, below, options.gaps) > 0
+
+
+def _words_over_values(row: Row, below: list[Row], gaps: Sequence[str] = ()) -> int:
+    cells = ((at, row.cell(at)) for at in range(len(row.cells)))
+    words = [at for at, cell in cells if not (cell in gaps or is_gap(cell) or is_value(cell))]
+    return sum(any(is_value(other.cell(at)) for other in below) for at in words)
 
 
 def _is_numbered(row: Row, below: list[Row]) -> bool:
     """Whether the columns are named 0, 1, 2, as pandas names them, or by years or days."""
 
-    def periods(cells: Row) -> int:
-        return sum(is_date(c) or re.fullmatch(r"(19|20)\d\d", c) is not None for c in cells)
+    def has_periods(row: Row) -> bool:
+        return sum(is_date(c) or bool(re.fullmatch(r"(19|20)\d\d", c)) for c in row.filled) > 1
 
-    counted = filled(row) == [str(at) for at in range(len(filled(row)))]
-    return counted or (periods(row) > 1 and not any(periods(other) > 1 for other in below))
+    is_counted = row.filled == [str(at) for at in range(len(row.filled))]
+    is_lone_zero = len(row.filled) == len(row.cells) == 1  # as likely to be the first of the data
+    return (is_counted and not is_lone_zero) or (
+        has_periods(row) and not any(map(has_periods, below))
+    )
+
+
+def _heads_every_column(above: Row, data: Row) -> bool:
+    """NumPy writes its header as a comment, and pandas leaves the index's headings empty."""
+    return len(above.cells) == len(data.cells) and bool(above.cell(len(above.cells) - 1))
+
+
+def _with_groups(rows: list[Row], top: int, last: int, grid: Grid) -> tuple[int, int]:
+    """The header, widened to the adjacent rows that put its columns into groups."""
+
+    def are_joined(upper: int) -> bool:
+        is_adjacent = rows[upper].number + 1 == rows[upper + 1].number
+        return is_adjacent and is_over_groups(rows[upper], rows[upper + 1], grid.merges)
+
+    def divides_groups(row: Row) -> bool:
+        return not row.has_values and _words_over_values(row, _below(rows, last + 1)) > 1
+
+    while last + 2 < len(rows) and divides_groups(rows[last + 1]) and are_joined(last):
+        last += 1
+    while top > 0 and are_joined(top - 1):
+        top -= 1
+    return top, last
+
+
+def _mention_rows_above(name: str, above: list[Row], header: list[Row]) -> None:
+    """Titles go without saying, but not rows that may be data or the real header."""
+    width = len(list(filter(None, headings(header, ()))))
+
+    def may_belong(row: Row) -> bool:
+        is_data = len(row.filled) > 1 and all(map(is_value, row.filled))
+        is_as_full = len(row.filled) >= width > 1 and row.number + 1 == header[0].number
+        return is_data or (is_as_full and not is_comment(row.filled[0]))
+
+    wide = [row for row in above if not _is_title(row, width)]
+    if doubtful := wide if len(wide) > MOST_PHRASES else list(filter(may_belong, above)):
+        guess = f"took {span(header)} as the header, and left out {span(doubtful)} above it"
+        _doubt(name, guess, header)
+
+
+def _past_subheads(name: str, grid: Grid, head: Head, options: Options) -> Head:
+    below = grid.rows[head.data_start : head.data_start + ROWS_SEARCHED]
+    if not (count := count_subheads(below, options.gaps)):
+        return head
+    if all(row.cells == head.rows[-1].cells for row in below[:count]):
+        return head
+    skipped, data_start = below[:count], head.data_start + count
+    last = skipped[-1]
+    # A list of properties, some of them numbers, may end in the row that names the columns.
+    ends_in_names = not last.has_values and len(last.filled) == _usual_width(below)
+    if options.header is None and ends_in_names and any(row.has_values for row in skipped):
+        guess = f"took {span([last])} as the header, and left out the rows above it"
+        _doubt(name, guess, [last])
+        return Head([last], data_start)
+    start = quoted(", ".join(skipped[0].filled))
+    warnings.warn(
+        f"{name}: left out {span(skipped)}, under the header, as units or notes: {start}. "
+        f"Confirm it with {option('first_row', below[count].number)}, or give an earlier row.",
+        stacklevel=2,
+    )
+    return Head(head.rows, data_start)
+
+
+def _doubt(name: str, guess: str, header: list[Row]) -> None:
+    confirm = option("header", tuple(row.number for row in header) or False)
+    warnings.warn(f"{name}: {guess}. Confirm it with {confirm}, or give another row.", stacklevel=2)

@@ -9,7 +9,8 @@ Mark = Literal[".", ","]
 MARKS: tuple[Mark, Mark] = (".", ",")
 GAPS = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "NaT"})
 # Among words these are levels: "None" is a kind of veneer.
-_GAP_AMONG_NUMBERS = re.compile(r"None|(?i:n[./]?a\.?|null|nan)|[?.]|[-–—]+|\\N")
+_GAP_AMONG_NUMBERS = re.compile(r"None|(?i:n[./]?a\.?|null|nan)|[?:…]|\.{1,4}|[-–—]+|\\N")
+LONGEST_NUMBER = 80
 
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR"
 _CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[£¥฿\u20a0-\u20c0]|{_CODES}|Rs\.?|kr\.?|Fr\.|zł|Kč)"
@@ -46,7 +47,7 @@ class Spelling:
 
 def spell(cell: str) -> dict[Mark, Spelling]:
     """How to read the cell under each decimal mark that makes a number of it."""
-    found = _DRESSED.fullmatch(cell) if len(cell) < 80 else None
+    found = _DRESSED.fullmatch(cell) if len(cell) < LONGEST_NUMBER else None
     if not found or (found["after"] and (found["before"] or found["power"])):
         return {}
     if found["close"] == "-" and found["digits"].isdecimal():  # 12.50- is a debit, 50- an age band

@@ -13,12 +13,14 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves the matter to the reader. `header` holds row numbers, from 1, or none at all."""
+    """None leaves the matter to the reader. Rows count from 1, and `header` may list none."""
 
     encoding: str | None = None
     separator: str | None = None
     sheet: str | None = None
     header: tuple[int, ...] | None = None
+    first_row: int | None = None
+    last_row: int | None = None
     gaps: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
     decimal: Mark | None = None
@@ -46,12 +48,18 @@ class Options:
         return replace(other, **mine | both)
 
 
-def advice(option: str, example: object) -> str:
-    """The words that tell how to give an option, in a spelling that holds in all three places."""
-    setting = f"{option}={json.dumps(example, ensure_ascii=False)}"
-    return (
-        f"give the option {setting} (to read_table, after the file's name on the command line, "
-        f'or in report.toml as {{ file = "…", {option} = … }})'
+def option(name: str, example: object) -> str:
+    """An option in a message, spelt so that TOML and the command line both take it."""
+    if isinstance(example, tuple) and len(example) == 1:
+        example = example[0]
+    return f"the option {name}={json.dumps(example, ensure_ascii=False, separators=(',', ':'))}"
+
+
+def refusal(message: str) -> InputError:
+    """The error for a message that names an option, with the places to give one."""
+    return InputError(
+        f"{message}\nAn option goes to read_table, after the file's name on the command line, "
+        'or into report.toml as data = { file = "…", OPTION = … }.'
     )
 
 
@@ -75,10 +83,13 @@ def _listed(value: Any) -> tuple[str, ...]:
 def _header(value: Any) -> tuple[int, ...]:
     if str(value).lower() == "false":
         return ()
-    rows = sorted(set(map(int, _listed(value))))
-    if rows and rows[0] < 1:
+    return tuple(sorted(set(map(_row_number, _listed(value)))))
+
+
+def _row_number(value: Any) -> int:
+    if (number := int(str(value))) < 1:
         raise ValueError
-    return tuple(rows)
+    return number
 
 
 _READERS: dict[str, tuple[Callable[[Any], Any], str]] = {
@@ -86,6 +97,8 @@ _READERS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "separator": (_separator, 'one character, "tab" or "space"'),
     "sheet": (str, "a sheet's name"),
     "header": (_header, "a row's number, counted from 1, a list of them, or false for no header"),
+    "first_row": (_row_number, "a row's number, counted from 1"),
+    "last_row": (_row_number, "a row's number, counted from 1"),
     "gaps": (_listed, "a list of marks"),
     "text": (_listed, "a list of columns"),
     "decimal": (lambda mark: MARKS[MARKS.index(mark)], '"." or ","'),

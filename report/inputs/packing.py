@@ -18,11 +18,13 @@ MAX_BYTES = 500_000_000
 # A download may unpack to more than a table can, since the user's own code may read it.
 MAX_BYTES_CHECKED = 10 * MAX_BYTES
 ZIP_START = b"PK\x03\x04"
+_WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _OPENERS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b\x08": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\0": lzma.open,
 }
+_DAMAGE = (EOFError, OSError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 class DamagedError(InputError):
@@ -32,7 +34,7 @@ class DamagedError(InputError):
 def read_bytes(path: Path) -> bytes:
     try:
         check_bytes(path.name, path.stat().st_size)
-        return decompressed(path.name, path.read_bytes())
+        return _unzipped(path.name, decompressed(path.name, path.read_bytes()))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -71,8 +73,26 @@ def check_whole(path: Path) -> None:
 def damage_reported(name: str) -> Iterator[None]:
     try:
         yield
-    except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile):
-        raise DamagedError(f"{name} is compressed, and is cut off or damaged.") from None
+    except (*_DAMAGE, RuntimeError):  # zipfile's word for a password or an unknown method
+        raise DamagedError(f"{name} is compressed, but cut off, damaged or locked.") from None
+
+
+def _unzipped(name: str, raw: bytes) -> bytes:
+    """The one file of a zip archive. A workbook is such an archive too, and stays as it is."""
+    if not raw.startswith(ZIP_START):
+        return raw
+    with damage_reported(name), zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        if not _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+            return raw
+        files = [
+            file
+            for file in archive.infolist()
+            if not (file.is_dir() or file.filename.startswith("__MACOSX/"))
+        ]
+        if len(files) != 1:
+            raise InputError(f"{name} is an archive of {len(files)} files. Unpack the one to read.")
+        check_bytes(name, files[0].file_size)
+        return archive.read(files[0])
 
 
 def _opener(start: bytes) -> Callable[[Any], Any] | None:

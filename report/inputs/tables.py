@@ -1,18 +1,25 @@
 """One reader for tables as people save them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from report.errors import InputError
 from report.inputs.arrays import is_array, read_array
-from report.inputs.columns import Column, convert
+from report.inputs.cells import read_grid
+from report.inputs.conventions import Conventions
 from report.inputs.files import options_of
-from report.inputs.grid import read_bytes, read_grid
+from report.inputs.frames import known_columns, make_frame
+from report.inputs.grid import Grid
+from report.inputs.headings import folded, headings
 from report.inputs.layout import find_table
-from report.inputs.numbers import MARKS, Mark
+from report.inputs.numbers import Mark
 from report.inputs.options import Options
+from report.inputs.packing import read_bytes
+from report.inputs.redaction import without_secrets
 
 
 def read_table(
@@ -21,70 +28,69 @@ def read_table(
     text: Iterable[str] = (),
     only: Iterable[str] | None = None,
     like: pd.DataFrame | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
     sheet: str | None = None,
+    header: int | Sequence[int] | None = None,
+    first_row: int | None = None,
+    last_row: int | None = None,
+    gaps: Iterable[str | float] = (),
     decimal: Mark | None = None,
     day_first: bool | None = None,
 ) -> pd.DataFrame:
     """Read a delimited text file, a workbook or a NumPy array, or raise InputError.
 
+    Options that came with the path, from report.toml or the command line, win over these.
+
     Args:
-        text: Columns to keep as text, whatever they hold.
+        text: Columns to keep exactly as typed.
         only: The columns to convert, if all others are to be kept as text.
-        like: A table that this function returned, whose file's conventions this one shares.
+        like: A table that this function returned, whose file's conventions this file shares.
+        encoding: The encoding of a text file, such as "cp1250".
+        separator: The character between cells, "tab" or "space".
         sheet: The sheet to read, where several hold tables.
+        header: The header's row or rows, counted from 1, or False if there is none.
+        first_row: The first row of data.
+        last_row: The last row of data.
+        gaps: Further marks for a missing value, such as -999.
         decimal: The decimal mark, where the file leaves it open.
         day_first: Whether 01/02/2024 is in February.
     """
-    given = {"text": text, "sheet": sheet, "decimal": decimal, "day_first": day_first}
-    options = options_of(path).over(Options.parse(given))
-    text, sheet, decimal, day_first = (
-        options.text,
-        options.sheet,
-        options.decimal,
-        options.day_first,
-    )
-    inherited = like.attrs.get("decimal") if like is not None else None
-    path = Path(path)
+    given = {"text": text, "encoding": encoding, "separator": separator, "sheet": sheet}
+    rows = {"header": header, "first_row": first_row, "last_row": last_row}
+    cells = {"gaps": gaps, "decimal": decimal, "day_first": day_first}
+    options = options_of(path).over(Options.parse(given | rows | cells))
+    if "://" in os.fspath(path):
+        address = without_secrets(os.fspath(path))
+        raise InputError(f"{address} is no file. To fetch it, take it as a Path parameter of run.")
+    return _read(Path(path), options, only, pd.DataFrame() if like is None else like)
+
+
+def _read(
+    path: Path, options: Options, only: Iterable[str] | None, like: pd.DataFrame
+) -> pd.DataFrame:
+    usual = Conventions.from_attrs(like.attrs)
+    options = options.over(Options(gaps=tuple(usual.gaps), text=tuple(usual.text)))
     raw = read_bytes(path)
     if is_array(path, raw):
-        return read_array(path.name, raw)
-    grid = read_grid(path.name, raw, sheet)
-    layout, separator = find_table(path.name, grid), grid.separator
+        frame = read_array(path.name, raw, options.gaps)
+        frame.attrs = Conventions(gaps=options.gaps).as_attrs()
+        return frame
+    grid = read_grid(path.name, raw, options, usual.encoding)
+    if options.header is None and _has_same_header(grid, usual.header, like):
+        options = replace(options, header=tuple(usual.header or ()))
+    layout = find_table(path.name, grid, options)
+    found = Conventions(grid.encoding, grid.separator, layout.header, options.gaps, options.text)
     del raw, grid  # a large file would otherwise be held three times over
-
-    columns = [Column(path.name, *named, layout.row_numbers) for named in layout.columns.items()]
-    kept = _names(text) | (set() if only is None else _names(layout.columns) - _names(only))
-    typed = [column for column in columns if _folded(column.name) not in kept]
-    marks = {mark} if (mark := decimal or inherited) else _decimal_marks(typed, separator)
-    values = {column.name: column.as_text() for column in columns if _folded(column.name) in kept}
-    values |= {column.name: convert(column, marks, day_first) for column in typed}
-    frame = pd.DataFrame({name: values[name] for name in layout.columns})
-    if all(layout.index) and not all(map(str.isdecimal, layout.index)):
-        frame.index = pd.Index(layout.index)
-    frame.attrs["decimal"] = marks.pop() if len(marks) == 1 else None
-    return frame
+    return make_frame(path.name, layout, options, known_columns(layout, options, only, like), found)
 
 
-def _names(names: Iterable[str]) -> set[str]:
-    return set(map(_folded, [names] if isinstance(names, str) else names))
-
-
-def _folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
-
-
-def _decimal_marks(columns: list[Column], separator: str | None) -> set[Mark]:
-    """The marks that the file allows for cells such as 1,234, which either mark can read."""
-    if seen := {mark for column in columns for mark, _ in column.votes.most_common(1)}:
-        return seen
-    numeric = (column for column in columns if len(column.spellings) == len(column.counts))
-    cells = (item for column in numeric for item in column.spellings.items())
-    usual = all(_point_is_usual(shape, found["."].unit, separator) for shape, found in cells)
-    return {"."} if usual else set(MARKS)
-
-
-def _point_is_usual(shape: str, unit: str, separator: str | None) -> bool:
-    """With no evidence, habit settles 1.234 and $1,234, but not 1.234 € or semicolons."""
-    if "," in shape:
-        return separator == "," or (separator != ";" and unit in ("$", "£"))
-    return "." not in shape or (separator != ";" and unit in ("", "%", "$", "£"))
+def _has_same_header(grid: Grid, header: Sequence[int] | None, like: pd.DataFrame) -> bool:
+    """Whether the like file's header rows name its columns here too, or neither file has any."""
+    if header is None or not grid.rows:
+        return False
+    if not header:
+        return all(row.has_values for row in grid.rows[:1])
+    rows = [row for row in grid.rows[: header[-1]] if row.number in header]
+    names = folded(filter(None, headings(rows, grid.merges)))
+    return len(rows) == len(header) and 2 * len(names & folded(like)) > len(names)

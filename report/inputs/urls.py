@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from report.errors import InputError
 from report.inputs.options import Options
-from report.inputs.redaction import without_secrets as without_secrets
+from report.inputs.redaction import without_secrets
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
