@@ -184,7 +184,7 @@ def _load(project: Place, listener: Listener) -> Project:
 def _built(
     project: Project, options: pipeline.Options, jobs: int | None, listener: Listener
 ) -> Site:
-    with Workers(project.root, jobs) as workers:
+    with Workers(project.root, jobs, has_terminal=project.is_single_run) as workers:
         changed = pipeline.build(project, options, workers, listener)
     out, shown = options.out.resolve(), for_audience(project, options.audience)
     reports = {

@@ -95,6 +95,7 @@ def _build(stages: Stages, options: Options) -> list[str]:
     files |= site_files(assets, "assets/") | editions.site_files
     files |= site_files(stages.index(parts, timeline, editions))
     files |= {name: source for part in parts for name, source in part.files.items()}
+    stages.runner.refuse_reads_of(site.folder / name for name in {*files, *site.before.files})
     changed = publish(project, files, site, editions, history)
 
     if options.audience is Audience.AUTHOR:  # the only one with every report
@@ -119,7 +120,14 @@ def _make(
         used = {name: part.results for name, part in parts.items()}
         return present(report, stages.results(report, downloads[report.name], used), used)
 
-    return schedule.each(make, reports)
+    unprepared = dict(schedule.failures)
+
+    def make_all() -> dict[str, Part]:
+        schedule.failures = dict(unprepared)
+        stages.runner.listener.planned(len(reports))
+        return schedule.each(make, reports)
+
+    return stages.runner.settle(make_all)
 
 
 def _presenter(stages: Stages, history: History, makes_pdfs: bool) -> Present:
@@ -172,7 +180,10 @@ def verify(project: Project, out: Path, workers: Workers, listener: Listener) ->
         runner = Runner(Cache(Path(folder).resolve(), "verify"), workers, listener, [RunExperiment])
         needed = select(project, [report.name for report in shown])
         listener.planned(len(needed))
-        fresh = _make(Stages(project, runner), Schedule(project, runner), needed, _results_alone)
+        with runner.leaving_outputs_alone():
+            fresh = _make(
+                Stages(project, runner), Schedule(project, runner), needed, _results_alone
+            )
         found = list(differences({r.folder: fresh[r.name].results for r in shown}, out))
     return [*found, *leftovers({report.folder for report in project.reports}, out)]
 
@@ -190,7 +201,7 @@ def _open_stages(
     name = f"run-{project.reports[0].name}" if project.is_single_run else "build"
     cache = Cache(project.root / ".labpress", name)
     with exclusive(cache.folder, options.out.resolve(), listener.waiting):
-        cache.prune("desks")
+        cache.clear_workspaces()
         kinds: list[type[Job]] = [RunExperiment, WritePage]
         kinds += [MakePdf] if options.makes_pdfs else []
         runner = Runner(cache, workers, listener, kinds, options.force)

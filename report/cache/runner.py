@@ -1,40 +1,38 @@
 """Running a step, or finding that its last result still holds."""
 
 import os
-import pickle
-import shutil
-import signal
-import sys
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import dropwhile
 from pathlib import Path
 from typing import TypeVar
 
+from report.cache.freshness import Freshness
+from report.cache.outputs import Handover, handovers, keep_outputs
 from report.cache.store import Cache, Record, digests
-from report.errors import BuildError, LabpressError
-from report.project.files import ENGINE, short_name
-from report.tracking.fingerprints import (
-    Read,
-    digest,
-    explain,
-    file_digest,
-    fingerprint,
-    value_digest,
-)
-from report.workers.job import Job, Outcome
+from report.cache.turns import Turns
+from report.errors import BuildError, InputError, LabpressError
+from report.tracking.originals import restore_originals
+from report.tracking.reads import CONTENTS
+from report.tracking.trace import Trace
+from report.workers.context import Context
+from report.workers.job import Job, Order
 from report.workers.pool import Workers
+from report.workers.workspace import Workspace
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_NOT_ABOUT_FILES = ("variable", "environment", "clock")
 
 
 @dataclass(frozen=True)
 class Step:
-    """A job, its place in the cache, and the report that it is for, if it is for one."""
+    """A job, its key in the cache, and the report that it is for, if it is for one."""
 
-    slot: str
+    key: str
     job: Job
     subject: str = ""
     doing: str = ""
@@ -68,8 +66,13 @@ class Runner:
     force: bool = False
 
     def __post_init__(self) -> None:
-        self._engine = _engine_fingerprint(self.workers.root)
-        self._seen: dict[Read, str] = {}
+        self.workers.renew()
+        self._started = time.time_ns()
+        self._freshness = Freshness(self.workers.root, self.cache.folder, self.workers.environment)
+        self._turns = Turns()
+        self._performed: set[str] = set()
+        self._records: dict[str, tuple[Step, Record]] = {}
+        self._originals: Path | None = None
 
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Work on the items side by side, and stop everything at the first failure."""
@@ -85,84 +88,144 @@ class Runner:
         return [future.result() for future in futures]
 
     def run(self, step: Step) -> Done:
-        arguments = {name: value_digest(value) for name, value in vars(step.job).items()}
-        arguments = {"labpress, Python or the project's folder": self._engine} | arguments
-        record = self.cache.record(step.slot)
+        arguments = self._freshness.arguments(step.job)
+        record = self.cache.record(step.key)
+        self._turns.expect(step.key, record.outputs if record and step.subject else ())
         because = self._change(step, record, arguments) if record else "it is not in the cache"
         if because or not record:
             self.listener.started(step, because)
             record = self._perform(step, arguments)
-        self.workers.files_read.update(name for kind, name, _ in record.reads if kind == "file")
-        for message in record.warnings if step.doing else []:
-            self.listener.warned(step.subject, message)
-        return Done(self.cache.files(step.slot), record.files)
+        if step.doing and (because or step.key not in self._records):
+            self._warn(step, record.warnings)
+        self._records[step.key] = step, record
+        self.workers.files_read.update(read.name for read in record.reads if read.kind in CONTENTS)
+        return Done(self.cache.files(step.key), record.files)
+
+    def settle(self, work: Callable[[], Result]) -> Result:
+        """Repeat the work for as long as a report has read a file before another wrote it."""
+        result = work()
+        for _ in self._records:
+            if not any(h.is_outdated(self.workers.environment) for h in self._handovers()):
+                break
+            self._freshness.forget()
+            result = work()
+        for handover in self._handovers():
+            self._check(handover)
+        return result
+
+    def refuse_reads_of(self, published: Iterable[Path]) -> None:
+        files = set(map(str, published))
+        for step, record in self._records.values():
+            for read in record.reads if step.job.runs_users_code and step.subject else ():
+                if read.kind == "file" and os.path.realpath(read.name) in files:
+                    raise InputError(
+                        f"{step.subject} reads {self._freshness.shown(read.name)}, which this "
+                        "build publishes, so it would be a build behind. Name the report that it "
+                        "comes from under `uses` instead."
+                    )
+
+    @contextmanager
+    def leaving_outputs_alone(self) -> Iterator[None]:
+        """Afterwards, the files that experiments have written are as they were."""
+        self._originals = self.cache.make(self.cache.folder / "originals")
+        try:
+            yield
+        finally:
+            self.workers.stop()
+            restore_originals(self._originals)
 
     def _change(self, step: Step, record: Record, arguments: dict[str, str]) -> str:
-        if self.force:
+        has_just_run = step.key in self._performed
+        if self.force and not has_just_run:
             return "of --force"
-        for name, now in arguments.items():
-            if record.arguments.get(name) != now:
-                return f"{'' if ' ' in name else 'its '}{name} changed"
-        if record.doubt:
-            return f"it {record.doubt}, so its inputs cannot be tracked"
-        for kind, name, then in record.reads:
-            if self._now(read := Read(kind, name)) != then:
-                is_cached = Path(name).is_relative_to(self.cache.folder)
-                shown = Path(name).name if is_cached else short_name(Path(name), self.workers.root)
-                return explain(read, shown)
-        return "" if self.cache.is_whole(step.slot, record) else "its cached files are damaged"
-
-    def _now(self, read: Read) -> str:
-        # Other steps rewrite the cache during a build, so nothing in it is remembered.
-        if read not in self._seen or read.name.startswith(str(self.cache.folder)):
-            self._seen[read] = fingerprint(read, self.workers.environment)
-        return self._seen[read]
+        if change := self._freshness.change(record, arguments, has_just_run):
+            return change
+        return "" if self.cache.is_whole(step.key, record) else "its cached files are damaged"
 
     def _perform(self, step: Step, arguments: dict[str, str]) -> Record:
-        desk = self.cache.new_desk()
-        (desk / "job").write_bytes(pickle.dumps(step.job))
-        (desk / "log").touch()
-        running = self.workers.submit(type(step.job), desk)
-        for kind in dropwhile(lambda kind: kind.host != step.job.host, self.kinds):
-            self.workers.warm(kind)
-        status = self._follow(step, running, desk / "log")
-        try:
-            if status or not (desk / "outcome").exists():
-                raise _crash(status, desk)
-            outcome: Outcome = pickle.loads((desk / "outcome").read_bytes())
-            if outcome.error:
-                for message in outcome.warnings:
-                    self.listener.warned(step.subject, message)
-                raise outcome.error
-        except LabpressError as error:
-            raise type(error)(f"{step.subject}: {error}".removeprefix(": ")) from None
-        reads = [[*read, state] for read, state in outcome.reads.items()]
-        record = Record(arguments, reads, outcome.doubt, outcome.warnings, digests(desk / "files"))
-        self.cache.keep(step.slot, desk, record)
+        workspace = self.cache.new_workspace()
+        outputs: dict[str, str] = {}
+        if step.job.runs_users_code:
+            with self._turns.take(workspace) as turn:
+                error = self._work(step, workspace)
+                trace = turn.final_trace = workspace.trace()
+                outputs = keep_outputs(trace, self.workers.root, workspace.files / "written")
+            if written := trace.written():
+                self.workers.files_written.update(written)
+                self._freshness.forget()
+            if turn.was_disturbed(has_failed=bool(error)):
+                self._turns.go_one_at_a_time()
+                self.listener.printed(
+                    step.subject, "Running again, alone: another report wrote the same file.\n"
+                )
+                return self._perform(step, arguments)
+        else:
+            error, trace = self._work(step, workspace), workspace.trace()
+        if error:
+            self._warn(step, trace.names("warning"))
+            raise type(error)(f"{step.subject}: {error}".removeprefix(": "))
+        record = self._record(step.job, arguments, trace, digests(workspace.files), outputs)
+        self.cache.keep(step.key, workspace, record)
+        self._performed.add(step.key)
         return record
 
-    def _follow(self, step: Step, running: Future[int], log: Path) -> int:
-        """Pass on what the job prints until it ends."""
-        with log.open(encoding="utf-8", errors="replace") as file:
-            ended = False
-            while not ended:
-                ended = bool(wait([running], timeout=0.5).done)
-                if step.doing and (text := file.read()):
-                    self.listener.printed(step.subject, text)
-        return running.result()
+    def _work(self, step: Step, workspace: Workspace) -> LabpressError | None:
+        def warm_the_next() -> None:
+            for kind in dropwhile(lambda kind: kind.host != step.job.host, self.kinds):
+                self.workers.warm(kind)
 
+        def printed(text: str) -> None:
+            if step.doing:
+                self.listener.printed(step.subject, text)
 
-def _crash(status: int, desk: Path) -> BuildError:
-    if shutil.disk_usage(desk).free < 2**20:
-        return BuildError("No space left on device.")
-    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-    hint = " It may have run out of memory." if status == -9 else ""
-    log = (desk / "log").read_text("utf-8", errors="replace")[-4000:]
-    message = f"The worker process ended before its work was done ({cause}).{hint}\n{log}"
-    return BuildError(message.rstrip())
+        context = Context(
+            root=self.workers.root,
+            log=workspace.log,
+            calls=self.cache.top / "calls",
+            started=self._started,
+            is_forced=self.force,
+            inputs=step.job.declared_inputs,
+        )
+        order = Order(step.job, context, self._originals)
+        return self.workers.perform(order, workspace, warm_the_next, printed)
 
+    def _record(
+        self,
+        job: Job,
+        arguments: dict[str, str],
+        trace: Trace,
+        files: dict[str, str],
+        outputs: dict[str, str],
+    ) -> Record:
+        reads = trace.reads(self.workers.environment)
+        reasons = [
+            f"{self._freshness.shown(f)} changed while it last ran"
+            for f in trace.changed_meanwhile()
+        ]
+        if job.runs_users_code:
+            reasons += trace.reasons_to_repeat(has_declared_inputs=job.declared_inputs is not None)
+        else:
+            reads = {
+                read: state for read, state in reads.items() if read.kind not in _NOT_ABOUT_FILES
+            }
+        return Record(
+            arguments, reads, next(iter(reasons), ""), trace.names("warning"), files, outputs
+        )
 
-def _engine_fingerprint(root: Path) -> str:
-    files = sorted([*ENGINE.glob("*.py"), *ENGINE.glob("[!b]*/**/*.py")])
-    python = [sys.version, sys.prefix, os.environ.get("PYTHONPATH")]
-    return digest(repr([root, python, *map(file_digest, files)]))
+    def _warn(self, step: Step, messages: list[str]) -> None:
+        for message in messages:
+            self.listener.warned(step.subject, message)
+
+    def _handovers(self) -> Iterator[Handover]:
+        return handovers((s.subject, record) for s, record in self._records.values() if s.subject)
+
+    def _check(self, handover: Handover) -> None:
+        file, writer = self._freshness.shown(handover.file), handover.writer
+        start = f"{handover.reader} reads {file}, which {writer} writes"
+        if handover.is_outdated(self.workers.environment):
+            raise BuildError(f"{start}, and their results keep changing each other.")
+        if handover.is_anothers:
+            raise BuildError(
+                f"{start}, but it no longer holds what {writer} wrote. Give each writer a file of "
+                "its own, or delete this one to have it written again."
+            )

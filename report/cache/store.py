@@ -9,6 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from report.tracking.fingerprints import digest, file_digest
+from report.tracking.reads import Read
+from report.workers.workspace import Workspace
+
+_WORKSPACES = "work"
 
 
 @dataclass(frozen=True)
@@ -16,15 +20,17 @@ class Record:
     """Arguments, reads and files are kept as fingerprints, so the cache holds no secret."""
 
     arguments: dict[str, str]
-    reads: list[list[str]]
-    doubt: str | None
+    reads: dict[Read, str]
+    never_reused_because: str
     warnings: list[str]
     files: dict[str, str]
+    outputs: dict[str, str]
+    """What the user's code wrote, wherever that was."""
 
 
 class Cache:
     def __init__(self, top: Path, name: str) -> None:
-        self._top = top
+        self.top = top
         self.folder = self.make(top / name)
         if not (ignore := top / ".gitignore").is_file() or ignore.read_bytes() != b"*\n":
             remove(ignore)
@@ -33,43 +39,49 @@ class Cache:
     def make(self, folder: Path) -> Path:
         """A folder in the cache, in place of any file that has taken its name."""
         if not folder.is_dir():
-            if folder != self._top:
+            if folder != self.top:
                 self.make(folder.parent)
             with suppress(OSError):
                 folder.unlink()
             folder.mkdir(exist_ok=True)
         return folder
 
-    def files(self, slot: str) -> Path:
-        return self.folder / slot / "files"
+    def files(self, key: str) -> Path:
+        return self.folder / key / "files"
 
-    def record(self, slot: str) -> Record | None:
-        """The slot's record, unless it is missing or damaged."""
+    def record(self, key: str) -> Record | None:
+        """Unless it is missing or damaged."""
         with suppress(OSError, ValueError, TypeError):
-            checksum, text = (self.folder / slot / "record").read_text("ascii").split(" ", 1)
+            checksum, text = (self.folder / key / "record").read_text("ascii").split(" ", 1)
             if checksum == digest(text):
-                return Record(**json.loads(text))
+                stored = json.loads(text)
+                reads = {Read(kind, name): state for kind, name, state in stored["reads"]}
+                return Record(**stored | {"reads": reads})
         return None
 
-    def is_whole(self, slot: str, record: Record) -> bool:
-        folder = self.files(slot)
+    def is_whole(self, key: str, record: Record) -> bool:
+        folder = self.files(key)
         return all(file_digest(folder / name) == known for name, known in record.files.items())
 
-    def new_desk(self) -> Path:
-        """A folder for one job to work in. The job of a killed build can spoil only its own."""
-        desk = self.folder / "desks" / os.urandom(8).hex()
-        self.make(desk / "files")
-        return desk
+    def new_workspace(self) -> Workspace:
+        """Each job has its own, so that the job of a killed build can spoil no other."""
+        workspace = Workspace(self.make(self.folder / _WORKSPACES / os.urandom(8).hex()))
+        workspace.create()
+        return workspace
 
-    def keep(self, slot: str, desk: Path, record: Record) -> None:
-        text = json.dumps(vars(record))
-        (desk / "record").write_text(f"{digest(text)} {text}", "ascii")
-        for name in set(os.listdir(desk)) - {"files", "log", "record"}:
-            remove(desk / name)
-        target = self.folder / slot
+    def clear_workspaces(self) -> None:
+        self.prune(_WORKSPACES)
+
+    def keep(self, key: str, workspace: Workspace, record: Record) -> None:
+        reads = [[*read, state] for read, state in record.reads.items()]
+        text = json.dumps(vars(record) | {"reads": reads})
+        for name in set(os.listdir(workspace.folder)) - {workspace.files.name}:
+            remove(workspace.folder / name)
+        (workspace.folder / "record").write_text(f"{digest(text)} {text}", "ascii")
+        target = self.folder / key
         self.make(target.parent)
         remove(target)
-        desk.rename(target)
+        workspace.folder.rename(target)
 
     def prune(self, group: str, keep: Iterable[str] = ()) -> None:
         if (self.folder / group).is_dir():

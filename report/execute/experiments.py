@@ -3,5 +3,7 @@
 from pathlib import Path
 
 from report.project.files import layers
+from report.workers.context import current_context
 
-__path__ = [str(folder) for folder in layers(Path.cwd(), "experiments")]
+_root = context.root if (context := current_context()) else Path.cwd()
+__path__ = [str(folder) for folder in layers(_root, "experiments")]

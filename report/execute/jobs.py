@@ -1,11 +1,13 @@
 """The jobs that import an experiment."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from report.workers.job import Job
+from report.execute.declaration import declaration_of
+from report.execute.preloading import in_stages
+from report.project.imports import first_imports
+from report.workers.job import Imports, Job
 
 if TYPE_CHECKING:
     from report.execute.signature import Signature
@@ -14,26 +16,32 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class ExperimentJob(Job):
     host = "experiments"
+    runs_users_code = True
     experiment: str
 
-    def prepare(self) -> None:
-        from report.execute import loading, running  # noqa: F401
+    @staticmethod
+    def warm_up() -> None:
+        from report.execute import running  # noqa: F401
 
-        loading.preload(self.experiment)
-
-    def load(self) -> "tuple[Callable[..., Any], Signature]":
-        from report.execute.loading import load
-        from report.execute.signature import read_signature
-
-        function = load(self.experiment)
-        return function, read_signature(self.experiment, function)
-
-    def signature(self) -> "Signature":
-        return self.load()[1]
+    def imports(self, root: Path) -> tuple[Imports, ...]:
+        return in_stages(first_imports(self.experiment, root))
 
 
 @dataclass(frozen=True)
-class Describe(ExperimentJob):
+class SignatureJob(ExperimentJob):
+    """Where it can, it runs none of the experiment's code, which may be slow or have effects."""
+
+    def imports(self, root: Path) -> tuple[Imports, ...]:
+        return () if declaration_of(self.experiment, root) else super().imports(root)
+
+    def signature(self) -> "Signature":
+        from report.execute.loading import load_signature
+
+        return load_signature(self.experiment)
+
+
+@dataclass(frozen=True)
+class Describe(SignatureJob):
     """Writes about.json."""
 
     def perform(self, folder: Path) -> None:
@@ -43,7 +51,7 @@ class Describe(ExperimentJob):
 
 
 @dataclass(frozen=True)
-class CheckParameters(ExperimentJob):
+class CheckParameters(SignatureJob):
     """Writes urls.json. `params` holds each report's parameters under its name."""
 
     params: dict[str, dict[str, Any]]
@@ -65,6 +73,7 @@ class RunExperiment(ExperimentJob):
     inputs: tuple[str, ...] | None = None
 
     def perform(self, folder: Path) -> None:
+        from report.execute.loading import load
         from report.execute.running import run
 
-        run(folder, self.load, self.params, self.downloads, self.used)
+        run(folder, lambda: load(self.experiment), self.params, self.downloads, self.used)

@@ -2,29 +2,27 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import chdir
 from dataclasses import replace
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from report import __version__
 from report.errors import InputError, nearest
 from report.execute import conversion
 from report.execute.loading import users_code
+from report.execute.provenance import code_files, input_files, versions
 from report.execute.results.saving import apply_style, save_results
 from report.execute.results.values import Sorter
 from report.execute.signature import REQUIRED, Signature
 from report.inputs.files import options_of, with_options
 from report.inputs.redaction import without_secrets
 from report.inputs.urls import Url
-from report.project.files import short_name
-from report.tracking import imports, native
-from report.tracking.fingerprints import Read
-from report.tracking.ledger import ledger
-from report.tracking.libraries import name_and_version, record_of
+from report.results import Results
+from report.tracking.clock import note_words
+from report.tracking.imports import when_imported
+from report.tracking.recorder import recorder
 
 
 def describe(folder: Path, signature: Signature) -> None:
@@ -75,31 +73,43 @@ def run(
     downloads: dict[str, Path],
     used: Mapping[str, Path | dict[str, Path]],
 ) -> None:
+    root = Path.cwd()
     if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
-        sys.modules["numpy.random"].seed()
-    native.watch_native_readers()
-    imports.when_imported("matplotlib", lambda _: apply_style())
+        with recorder.paused():
+            sys.modules["numpy.random"].seed()
+    when_imported("matplotlib", lambda _: apply_style())
     function, signature = load()
     bound = signature.bind(params, used)
     shown = {name: _shown(value) for name, value in bound.items()}
+    note_words(bound.values())
 
     def local(file: Path | Url) -> Path:
         path = downloads[file.written] if isinstance(file, Url) else file
-        ledger.note_tree(path)
-        near = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        recorder.read_path("file", path)
+        near = path.relative_to(root) if path.is_relative_to(root) else path
         return with_options(near, options_of(file))
 
-    with users_code():
-        returned = function(**_map_files(bound, local))
+    handed = {name: _results_in(used[report]) for name, report in signature.handed(used).items()}
+    with users_code(root=root):
+        returned = function(**_map_files(bound, local), **handed)
     if not isinstance(returned, Mapping):
         raise InputError(f"run must return a dict, not {type(returned).__name__}.")
 
-    inputs = _inputs(downloads)
-    results = replace(save_results(folder, returned), params=shown, inputs=inputs)
-    replace(results, versions=_versions()).save(folder)
-    code = {short_name(Path(file), Path.cwd()): text for file, text in imports.sources.items()}
-    (folder / "code.json").write_text(json.dumps({"summary": signature.summary, "files": code}))
-    native.doubt_other_native_code()
+    inputs = input_files(root, downloads)
+    with chdir(root):
+        results = save_results(folder, returned)
+    replace(results, params=shown, inputs=inputs, versions=versions()).save(folder)
+    code = {"summary": signature.summary, "files": code_files(root)}
+    (folder / "code.json").write_text(json.dumps(code))
+
+
+def _results_in(place: Path | dict[str, Path]) -> Results | dict[str, Results]:
+    """A roster's are by the names of its rows."""
+    return (
+        Results.load(place)
+        if isinstance(place, Path)
+        else {row: Results.load(at) for row, at in place.items()}
+    )
 
 
 def _map_files(value: Any, change: Callable[[Path | Url], object]) -> Any:
@@ -124,30 +134,3 @@ def _shown(value: Any) -> Any:
         return without_secrets(Sorter().sort([value])[0])
     except (InputError, TypeError):  # a default such as a function or a model
         return getattr(value, "__name__", type(value).__name__)
-
-
-def _inputs(downloads: dict[str, Path]) -> dict[str, str]:
-    addresses = {str(path): str(Url(written)) for written, path in downloads.items()}
-    found = {
-        (
-            addresses.get(file) or short_name(Path(file), Path.cwd()),
-            ledger.reads[Read("file", file)],
-        )
-        for file in ledger.inputs
-    }
-    inputs: dict[str, str] = {}
-    for name, digest in sorted(found):
-        inputs[f"{name} ({digest[:8]})" if name in inputs else name] = digest
-    return inputs
-
-
-def _versions() -> dict[str, str]:
-    """Python, labpress and the libraries that the experiment's own code imports."""
-    versions = {"python": sys.version.split()[0], "labpress": __version__}
-    code = "\n".join(imports.sources.values())
-    for name in sorted(set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", code))):
-        spec = PathFinder.find_spec(name)  # whether or not this run got as far as importing it
-        if spec and (record := record_of(spec.origin or "")):
-            ledger.note("library", record)
-            versions.update([name_and_version(record)])
-    return versions

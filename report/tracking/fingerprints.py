@@ -1,19 +1,10 @@
-"""What a step can depend on, and the present state of each such thing."""
+"""Short texts that differ whenever the content that they stand for does."""
 
-import datetime
 import hashlib
 import io
 import os
 import pickle
-import stat
-from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
-
-
-class Read(NamedTuple):
-    kind: str
-    name: str = ""
 
 
 def digest(text: str) -> str:
@@ -42,40 +33,10 @@ def file_digest(path: str | Path) -> str:
         return ""
 
 
-def fingerprint(read: Read, environment: Mapping[str, str]) -> str:
+def stamp(path: str | Path) -> str:
+    """Differs after any write to a file, even one that puts the old content back."""
     try:
-        match read.kind:
-            case "file" | "library":
-                return file_digest(read.name)
-            case "journal":  # SQLite's latest rows; a reader may leave an empty one behind
-                return file_digest(read.name) if os.path.getsize(read.name) else ""
-            case "folder":
-                with os.scandir(read.name) as entries:
-                    names = {(entry.name, entry.is_dir()) for entry in entries}
-                return digest(repr(sorted(names - {(".labpress", True), ("__pycache__", True)})))
-            case "presence":
-                return str(stat.S_IFMT(os.stat(read.name).st_mode))
-            case "size":
-                return str(os.stat(read.name).st_size)
-            case "time":
-                return str(os.stat(read.name).st_mtime_ns)
-            case "variable":
-                return digest(repr(environment.get(read.name)))
-            case "environment":
-                return digest(repr(sorted(environment)))
-            case _:
-                return str(datetime.datetime.now(datetime.UTC).date())
+        status = os.stat(path)
     except (OSError, ValueError):
         return ""
-
-
-def explain(read: Read, name: str) -> str:
-    """Why a step runs again. `name` is what the user calls the file."""
-    return {
-        "library": f"the library {Path(read.name).parent.name.partition('-')[0]} changed",
-        "folder": f"the files in {name} changed",
-        "presence": f"{name} came or went",
-        "variable": f"the environment variable {read.name} changed",
-        "environment": "the environment changed",
-        "day": "it asks for the date, which changed",
-    }.get(read.kind, f"{name} changed")
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,64 +1,79 @@
-"""Imports as dependencies: users' code comes from its source, and a failed import is noted."""
+"""Hooks for imports: users' code comes from its source, and a failed import is noted too."""
 
 import os
-import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import ExtensionFileLoader, SourceFileLoader
 from importlib.util import decode_source
 from types import CodeType, ModuleType
 from typing import Any
 
-from report.tracking.ledger import ledger
-from report.tracking.libraries import is_users
+from report.tracking.clock import note_words
+from report.tracking.compiled import note_extension
+from report.tracking.libraries import is_users, record_of
+from report.tracking.recorder import recorder
 
-sources: dict[str, str] = {}
-"""The text of each of the user's modules that has been imported, by its file."""
-
-_ASKS_THE_DATE = re.compile(r"""\.(today|now|utcnow)\(|["'](today|now)["']""")
-_waiting: dict[str, Callable[[ModuleType], None]] = {}
+_waiting: dict[str, list[Callable[[ModuleType], None]]] = {}
 
 
 def when_imported(name: str, act: Callable[[ModuleType], None]) -> None:
     if name in sys.modules:
         act(sys.modules[name])
     else:
-        _waiting[name] = act
+        _waiting.setdefault(name, []).append(act)
 
 
-def watch_imports() -> None:
+def install() -> None:
     sys.meta_path.insert(0, _Lookout)
     installed = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        with ledger.paused():
-            edited = is_users(loader.path)
-        return _compile(loader) if edited else installed(loader, name)
+        recorder.read_path("source", loader.path)
+        with recorder.paused():
+            return _compile(loader) if is_users(loader.path) else installed(loader, name)
 
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
     _announce(SourceFileLoader)
     _announce(ExtensionFileLoader)
+    for module in list(sys.modules.values()):
+        if isinstance(file := vars(module).get("__file__"), str):
+            recorder.read_path("source", file)
+
+
+def note_code(code: CodeType) -> None:
+    """Call it with the user's code, before that runs."""
+    note_words(_constants(code))
+
+
+def _constants(value: object) -> Iterator[object]:
+    if isinstance(value, CodeType | tuple):
+        for inner in value.co_consts if isinstance(value, CodeType) else value:
+            yield from _constants(inner)
+    else:
+        yield value
 
 
 def _compile(loader: SourceFileLoader) -> CodeType:
     """Python's own cache goes by time and size, and misses an edit that keeps both."""
-    ledger.note_path("file", loader.path)
     raw = loader.get_data(loader.path)
     code = compile(raw, loader.path, "exec", dont_inherit=True)
-    sources[loader.path] = decode_source(raw)
-    if _ASKS_THE_DATE.search(sources[loader.path]):
-        ledger.note("day")
+    recorder.sources[loader.path] = decode_source(raw)
+    note_code(code)
     return code
 
 
 def _announce(loader_class: Any) -> None:
     execute = loader_class.exec_module
 
-    def exec_module(loader: object, module: ModuleType) -> None:
+    def exec_module(loader: Any, module: ModuleType) -> None:
+        if loader_class is ExtensionFileLoader:
+            note_extension(loader.path)
         execute(loader, module)
-        if act := _waiting.pop(module.__name__, None):
+        for act in _waiting.pop(module.__name__, []):
             act(module)
 
+    # Warnings and tracebacks pass over the frames of importlib, and know them by this name.
+    exec_module.__code__ = exec_module.__code__.replace(co_filename=execute.__code__.co_filename)
     loader_class.exec_module = exec_module
 
 
@@ -67,8 +82,12 @@ class _Lookout:
 
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> None:
-        if name.partition(".")[0] not in sys.stdlib_module_names:
-            for folder in path or sys.path:
+        if name.partition(".")[0] in sys.stdlib_module_names:
+            return
+        with recorder.paused():
+            for folder in filter(lambda entry: isinstance(entry, str), path or sys.path):
                 stem = os.path.join(folder, name.rpartition(".")[2])
-                ledger.note_path("presence", f"{stem}.py")
-                ledger.note_path("presence", os.path.join(stem, "__init__.py"))
+                if record_of(stem) or record_of(f"{stem}.py"):
+                    break
+                recorder.read_path("presence", f"{stem}.py")
+                recorder.read_path("presence", os.path.join(stem, "__init__.py"))

@@ -8,13 +8,19 @@ from functools import cache
 from pathlib import Path
 
 from report.project.files import ENGINE
+from report.tracking.fingerprints import stamp
 
 
 def _folders(*paths: str | Path) -> tuple[str, ...]:
-    return tuple(os.path.join(form(p), "") for p in paths for form in (str, os.path.realpath))
+    forms = (os.path.normcase(form(p)) for p in paths for form in (str, os.path.realpath))
+    return tuple(dict.fromkeys(os.path.join(form, "") for form in forms))
 
 
-_SITES = _folders(*site.getsitepackages(), site.getusersitepackages())
+# Windows lists the prefix itself too, which holds all of Python and often the project.
+_SITES = _folders(
+    *(folder for folder in site.getsitepackages() if folder.endswith("-packages")),
+    site.getusersitepackages(),
+)
 _PYTHON = _folders(sysconfig.get_path("stdlib"), Path(os.__file__).parent.with_name("DLLs"))
 _ENGINE = _folders(ENGINE)
 _BUNDLED = _folders(ENGINE / "bundled")
@@ -22,6 +28,7 @@ _BUNDLED = _folders(ENGINE / "bundled")
 
 def is_platform(path: str) -> bool:
     """Whether it is part of Python or the engine, on which every step depends anyway."""
+    path = os.path.normcase(path)
     if path.startswith(_ENGINE):
         return not path.startswith(_BUNDLED)
     return path.startswith("<") or (path.startswith(_PYTHON) and not path.startswith(_SITES))
@@ -29,9 +36,10 @@ def is_platform(path: str) -> bool:
 
 def record_of(path: str) -> str | None:
     """The file that lists, with their hashes, the files of the library that installed this one."""
+    folded = os.path.normcase(path)
     for folder in _SITES:
-        if path.startswith(folder) and not path.startswith(_BUNDLED):
-            top, *rest = path.removeprefix(folder).split(os.sep)
+        if folded.startswith(folder) and not folded.startswith(_BUNDLED):
+            top, *rest = path[len(folder) :].split(os.sep)
             records = _records(folder).get(top, [])
             if len(records) > 1:  # several libraries share a namespace package
                 line = "/".join([top, *rest]) + ","
@@ -43,7 +51,23 @@ def record_of(path: str) -> str | None:
 @cache
 def is_users(path: str) -> bool:
     """Whether it is a file that people edit, as opposed to one that was installed."""
-    return not is_platform(path) and not record_of(path)
+    folded = os.path.normcase(path)
+    return folded.startswith(_BUNDLED) or not (is_platform(path) or folded.startswith(_SITES))
+
+
+@cache
+def library_of(path: str) -> str:
+    """The name under which a file's library is installed."""
+    if record := record_of(path):
+        return name_and_version(record)[0]
+    folded = os.path.normcase(path)
+    inside = [path[len(folder) :] for folder in _SITES if folded.startswith(folder)]
+    return re.split(r"[./\\]", inside[0] if inside else os.path.basename(path))[0].lower()
+
+
+def installation_stamp() -> list[str]:
+    """Differs after a library has been installed, upgraded or removed."""
+    return [stamp(folder) for folder in _SITES]
 
 
 def name_and_version(record: str) -> tuple[str, str]:

@@ -1,84 +1,116 @@
-"""A worker process that imports libraries once, and forks a fresh copy of itself for each job."""
+"""A tree of processes, each with some libraries imported, from which workers are forked.
 
-import atexit
+A job starts from the host that has imported what the job itself would have, and nothing else.
+"""
+
 import gc
 import os
 import pickle
-import pkgutil
 import signal
+import sys
 import threading
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
-from report.tracking.ledger import ledger
-from report.workers.job import Job, perform
+from report.tracking import hooks
+from report.tracking.recorder import recorder
+from report.workers.job import Imports
+from report.workers.request import Request
+from report.workers.worker import read_order, work
+from report.workers.workspace import Workspace
 
 
-def serve(kind: str, forks: bool) -> NoReturn:
-    """Read a desk from each line of stdin, and answer with its name and the job's exit status."""
-    requests, replies = open(os.dup(0), "rb"), os.dup(1)  # noqa: SIM115
-    with open(os.devnull, "r+b") as nothing:
-        for stream in (0, 1):
+def main() -> NoReturn:
+    """Requests come on stdin and replies go to stdout. What jobs have as input comes on stderr."""
+    requests, replies = os.dup(0), os.dup(1)
+    os.dup2(2, 0)
+    with open(os.devnull, "wb") as nothing:
+        for stream in (1, 2):
             os.dup2(nothing.fileno(), stream)
     gc.disable()  # nearly all that imports allocate is kept, so looking for garbage is wasted
-    desks = (Path(os.fsdecode(line.rstrip(b"\n"))) for line in requests)
-    if forks:
-        _fork_for_each(desks, pkgutil.resolve_name(kind), replies)
-    desk = next(desks)
-    threading.Thread(target=lambda: (requests.read(), os._exit(1)), daemon=True).start()
-    _work(_job_on(desk), desk)
+    hooks.install()
+    if len(sys.argv) > 1:  # one job, where there is no fork
+        threading.Thread(target=lambda: (os.read(requests, 1), os._exit(1)), daemon=True).start()
+        work(Workspace(Path(sys.argv.pop())))
+    work(_Host(open(requests, "rb"), replies).serve())  # noqa: SIM115
 
 
-def _fork_for_each(desks: Iterator[Path], kind: type[Job], replies: int) -> NoReturn:
-    running: dict[int, str] = {}
+class _Host:
+    def __init__(self, requests: BinaryIO, replies: int) -> None:
+        self._requests, self._replies = requests, replies
+        self._branches: dict[str | Imports, BinaryIO] = {}
+        self._children: dict[int, Workspace | None] = {}
 
-    def reap(*_: object) -> None:
-        for child in list(running):
+    def serve(self) -> Workspace:
+        """Returns only in a worker, with the workspace of its job."""
+        signal.signal(signal.SIGCHLD, self._reap)
+        try:
+            while not (workspace := self._answer(pickle.load(self._requests))):
+                pass
+        except BaseException:
+            _end_all()  # the build has ended or died
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        os.close(self._replies)
+        return workspace
+
+    def _answer(self, request: Request) -> Workspace | None:
+        if request.route:
+            self._pass_down(request)
+            return None
+        _load(request.kind.warm_up)
+        if workspace := request.workspace:
+            _load(lambda: read_order(workspace).job.prepare())
+            if self._fork(workspace):
+                return workspace
+        return None
+
+    def _pass_down(self, request: Request) -> None:
+        branch, *rest = request.route
+        if branch not in self._branches:
+            reading, writing = os.pipe()
+            if self._fork(None):
+                os.close(writing)
+                self._requests = open(reading, "rb")  # noqa: SIM115
+                _load(request.kind.warm_up)
+                for wanted in () if isinstance(branch, str) else branch:
+                    _load(partial(__import__, wanted.module, fromlist=wanted.names))
+                return
+            os.close(reading)
+            self._branches[branch] = open(writing, "wb")  # noqa: SIM115
+        pickle.dump(request._replace(route=tuple(rest)), self._branches[branch])
+        self._branches[branch].flush()
+
+    def _fork(self, workspace: Workspace | None) -> bool:
+        """True in the new process, which holds none of this one's pipes."""
+        if child := os.fork():
+            self._children[child] = workspace
+            self._reap()
+            return False
+        self._children.clear()
+        for pipe in (self._requests, *self._branches.values()):
+            pipe.close()
+        self._branches.clear()
+        return True
+
+    def _reap(self, *_: object) -> None:
+        for child in list(self._children):
             with suppress(ChildProcessError, BrokenPipeError):
-                if (ended := os.waitpid(child, os.WNOHANG))[0]:
-                    status = os.waitstatus_to_exitcode(ended[1])
-                    os.write(replies, f"{running.pop(child)} {status}\n".encode())
-
-    signal.signal(signal.SIGCHLD, reap)
-    try:
-        _prepare(kind.warm_up)
-        for desk in desks:
-            job = _job_on(desk)
-            _prepare(job.prepare)
-            if not (child := os.fork()):
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                os.close(replies)
-                _work(job, desk)
-            running[child] = desk.name
-            reap()
-    finally:
-        os.killpg(0, signal.SIGKILL)  # the build has ended or died: leave nothing running
-    os._exit(1)
+                ended, status = os.waitpid(child, os.WNOHANG)
+                if ended:
+                    workspace = self._children.pop(child) or _end_all()
+                    reply = f"{workspace.folder.name} {os.waitstatus_to_exitcode(status)}\n"
+                    os.write(self._replies, reply.encode())
 
 
-def _job_on(desk: Path) -> Job:
-    job: Job = pickle.loads((desk / "job").read_bytes())
-    return job
-
-
-def _prepare(load: Callable[[], None]) -> None:
+def _load(load: Callable[[], object]) -> None:
     with suppress(Exception):  # the job will meet the same error, and report it
         load()
-    ledger.note_modules()
+    recorder.keep_only_imports()
 
 
-def _work(job: Job, desk: Path) -> NoReturn:
-    gc.freeze()
-    gc.set_threshold(200_000, 10, 10)
-    gc.enable()
-    try:
-        perform(job, desk)
-        atexit._run_exitfuncs()  # a full shutdown would take longer than many jobs
-        os._exit(0)
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        os._exit(1)
+def _end_all() -> NoReturn:
+    os.killpg(0, signal.SIGKILL)
+    os._exit(1)

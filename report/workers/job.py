@@ -1,26 +1,26 @@
-"""One step's work, inside a worker: watched, logged and ended with an outcome."""
+"""Work for a worker, as the build describes it."""
 
-import os
-import pickle
-import sys
-import warnings
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from report.errors import BuildError, LabpressError
-from report.tracking.fingerprints import Read
+from report.project.imports import Import
+from report.workers.context import Context
+
+Imports = tuple[Import, ...]
 
 
 class Job(ABC):
-    """Work for a worker. Each kind is a frozen dataclass, whose fields are its arguments.
+    """Each kind is a frozen dataclass, whose fields are its arguments.
 
     The command's own process makes jobs, so their modules import large libraries only in methods.
     """
 
     host: ClassVar[str]
     """Jobs that need the same libraries name the same host."""
+
+    runs_users_code: ClassVar[bool] = False
 
     @staticmethod  # noqa: B027
     def warm_up() -> None:
@@ -29,44 +29,24 @@ class Job(ABC):
     def prepare(self) -> None:  # noqa: B027
         """Load what this job needs and later ones may too. It must change no result."""
 
+    def imports(self, root: Path) -> tuple[Imports, ...]:
+        """What to import ahead, in stages. Jobs share a stage if they share all before it."""
+        return ()
+
+    @property
+    def declared_inputs(self) -> tuple[str, ...] | None:
+        """The user's word that nothing but these is read unseen."""
+        return getattr(self, "inputs", None)
+
     @abstractmethod
     def perform(self, folder: Path) -> None:
         """Write the job's files in this folder."""
 
 
 @dataclass(frozen=True)
-class Outcome:
-    reads: dict[Read, str]
-    doubt: str | None
-    warnings: list[str]
-    error: LabpressError | None
+class Order:
+    """A job, and how to run it. `originals` is where to keep the files that it overwrites."""
 
-
-def perform(job: Job, desk: Path) -> None:
-    """Leave the job's files, its log and its outcome on the desk."""
-    # Imported here, because the build's own process needs only the two classes above.
-    from report.tracking.imports import watch_imports
-    from report.tracking.ledger import ledger
-    from report.tracking.watch import watch
-
-    with open(desk / "log", "ab") as log:
-        for stream in (1, 2):
-            os.dup2(log.fileno(), stream)
-    warned: dict[str, None] = {}
-    warnings.showwarning = lambda message, *_, **__: warned.setdefault(str(message))
-    error = None
-    try:
-        ledger.note_written(desk)
-        watch()
-        watch_imports()
-        job.perform(desk / "files")
-        ledger.note_modules()
-    except LabpressError as failure:
-        # As one of our own classes: the build cannot import an experiment's.
-        kind = next(base for base in type(failure).__mro__ if base.__module__ == "report.errors")
-        error = kind(str(failure))
-    except OSError as failure:
-        error = BuildError(f"{failure.strerror or failure}.")
-    sys.stdout.flush()
-    outcome = Outcome(dict(ledger.reads), ledger.doubt, list(warned), error)
-    (desk / "outcome").write_bytes(pickle.dumps(outcome))
+    job: Job
+    context: Context
+    originals: Path | None = None

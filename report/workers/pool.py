@@ -1,101 +1,65 @@
-"""The build's side of the worker processes: starting them, handing out jobs and stopping them."""
+"""The build's side of the workers: handing out jobs, following them and stopping them."""
 
 import os
+import pickle
+import shutil
+import signal
 import subprocess
 import sys
 import threading
-from concurrent.futures import Future
-from contextlib import suppress
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Self
 
-from report.errors import BuildError
-from report.project.files import ENGINE
-from report.workers.job import Job
+from report.errors import BuildError, LabpressError
+from report.tracking.libraries import installation_stamp
+from report.tracking.reads import CONTENTS
+from report.workers.job import Job, Order
+from report.workers.process import Process
+from report.workers.request import Request
+from report.workers.workspace import Workspace
 
 # Elsewhere a fork is missing, or unsafe once system libraries are loaded.
 FORKS = sys.platform == "linux"
 JOBS_VARIABLE = "LABPRESS_JOBS"
 _UNLESS_SET = {
-    # Threads in BLAS change the last digits of results, and would compete with other jobs.
-    "OMP_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
+    JOBS_VARIABLE: "1",
+    # Idle numerical threads soon sleep, or they would spin on cores that other jobs need.
+    "GOMP_SPINCOUNT": "3000",
+    "KMP_BLOCKTIME": "1",
+    "OPENBLAS_THREAD_TIMEOUT": "18",
     # Or glibc hands each temporary array back to the system, and has to fault it in again.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**26),
 }
-_START = (
-    "import sys; sys.path.append(sys.argv.pop(1)); import report; sys.path.pop();"
-    "from report.workers.host import serve; serve(sys.argv[1], sys.argv[2] == 'True')"
-)
-
-
-class Host:
-    def __init__(self, kind: type[Job], root: Path, environment: dict[str, str]) -> None:
-        name = f"{kind.__module__}:{kind.__name__}"
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-c", _START, str(ENGINE.parent), name, str(FORKS)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            cwd=root,
-            env=environment,
-            start_new_session=True,
-        )
-        self.is_alive = True
-        self._waiting: dict[str, Future[int]] = {}
-        self._lock = threading.Lock()
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def submit(self, desk: Path) -> Future[int]:
-        """The exit status of the job on this desk."""
-        assert self.process.stdin
-        status: Future[int] = Future()
-        with self._lock, suppress(OSError):  # a dead host is answered for by _listen
-            if self.is_alive:
-                self._waiting[desk.name] = status
-                self.process.stdin.write(os.fsencode(desk) + b"\n")
-            else:
-                status.set_result(self.process.returncode)
-        return status
-
-    def stop(self) -> None:
-        with suppress(OSError):
-            if FORKS and self.is_alive:
-                os.killpg(self.process.pid, 9)
-            self.process.kill()
-
-    def _listen(self) -> None:
-        assert self.process.stdout
-        with self.process:
-            for line in self.process.stdout:
-                name, status = line.decode().split()
-                self._waiting.pop(name).set_result(int(status))
-            self.process.wait()
-            with self._lock:
-                self.is_alive = False
-        for status_of_job in self._waiting.values():
-            status_of_job.set_result(self.process.returncode)
+_ALWAYS = {
+    "MPLBACKEND": "agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "SOURCE_DATE_EPOCH": "315532800",
+    "TZ": "UTC0",
+}
+_LOOK_AT_LOG_SECONDS = 0.1
+_NEARLY_FULL_BYTES = 2**20
 
 
 class Workers:
-    """One host for each module of jobs, started when first needed."""
+    """With `has_terminal`, jobs read the command's standard input, as a debugger needs."""
 
-    def __init__(self, root: Path, jobs: int | None = None) -> None:
+    def __init__(self, root: Path, jobs: int | None = None, has_terminal: bool = False) -> None:
         self.root = root
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self.jobs = jobs or cores + 1  # one more, so that no core waits for the last report
-        self.environment = (
-            _UNLESS_SET
-            | os.environ
-            | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "TZ": "UTC0", "MPLBACKEND": "agg"}
-            | {"SOURCE_DATE_EPOCH": "315532800", JOBS_VARIABLE: str(min(self.jobs, cores))}
-        )
-        self._hosts: dict[str, Host] = {}
-        self._lock = threading.Lock()
+        self.environment = _UNLESS_SET | os.environ | _ALWAYS
         self.accepts_jobs = True
         self.files_read: set[str] = set()
+        self.files_written: set[str] = set()
+        self._stdin = 0 if has_terminal and sys.__stdin__ else subprocess.DEVNULL
+        self._processes: list[Process] = []
+        self._running: set[Workspace] = set()
+        self._installation = installation_stamp()
+        self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -106,22 +70,82 @@ class Workers:
     def warm(self, kind: type[Job]) -> None:
         """Have a host import its libraries while other work goes on."""
         if FORKS:
-            self._host(kind.host, kind)
+            self._process().send(Request(kind, (kind.host,)))
 
-    def submit(self, kind: type[Job], desk: Path) -> Future[int]:
-        return self._host(kind.host if FORKS else desk.name, kind).submit(desk)
+    def perform(
+        self,
+        order: Order,
+        workspace: Workspace,
+        started: Callable[[], None],
+        printed: Callable[[str], None],
+    ) -> LabpressError | None:
+        """Run a job to its end, and return its failure."""
+        workspace.order.write_bytes(pickle.dumps(order))
+        running = self._start(order.job, workspace)
+        started()
+        self._running.add(workspace)
+        try:
+            status = _follow(running, workspace.log, printed)
+        finally:
+            self._running.discard(workspace)
+        return _crash(status, workspace) if status or not workspace.is_finished else workspace.error
+
+    def reads_in_progress(self) -> set[str]:
+        """The files that running jobs have read so far, less those that they wrote."""
+        traces = [workspace.trace() for workspace in list(self._running)]
+        return {name for t in traces for name in set(t.names(*CONTENTS)).difference(t.written())}
+
+    def renew(self) -> None:
+        """Between builds: let go of hosts whose libraries have since been replaced."""
+        if self._installation != (now := installation_stamp()):
+            self._installation = now
+            self._end_processes()
 
     def stop(self) -> None:
-        with self._lock:
-            self.accepts_jobs = False
-            for host in self._hosts.values():
-                host.stop()
-            self._hosts.clear()
+        self.accepts_jobs = False
+        self._end_processes()
 
-    def _host(self, key: str, kind: type[Job]) -> Host:
+    def _end_processes(self) -> None:
+        with self._lock:
+            for process in self._processes:
+                process.stop()
+            self._processes.clear()
+
+    def _start(self, job: Job, workspace: Workspace) -> Future[int]:
+        if not FORKS:
+            return self._process(single_job=workspace.folder).status
+        return self._process().send(
+            Request(type(job), (job.host, *job.imports(self.root)), workspace)
+        )
+
+    def _process(self, single_job: Path | None = None) -> Process:
         with self._lock:
             if not self.accepts_jobs:
                 raise BuildError("The build was stopped.")
-            if key not in self._hosts or not self._hosts[key].is_alive:
-                self._hosts[key] = Host(kind, self.root, self.environment)
-            return self._hosts[key]
+            self._processes = [process for process in self._processes if not process.status.done()]
+            if single_job or not self._processes:
+                self._processes.append(
+                    Process(self.root, self.environment, self._stdin, single_job)
+                )
+            return self._processes[-1]
+
+
+def _follow(running: Future[int], log: Path, printed: Callable[[str], None]) -> int:
+    """Pass on what the job prints until it ends."""
+    with log.open(encoding="utf-8", errors="replace") as file:
+        ended = False
+        while not ended:
+            ended = bool(wait([running], timeout=_LOOK_AT_LOG_SECONDS).done)
+            if text := file.read():
+                printed(text)
+    return running.result()
+
+
+def _crash(status: int, workspace: Workspace) -> BuildError:
+    if shutil.disk_usage(workspace.folder).free < _NEARLY_FULL_BYTES:
+        return BuildError("No space left on device.")
+    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    hint = " It may have run out of memory." if status == -9 else ""
+    log = workspace.log.read_text("utf-8", errors="replace")[-4000:]
+    message = f"The worker process ended before its work was done ({cause}).{hint}\n{log}"
+    return BuildError(message.rstrip())

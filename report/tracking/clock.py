@@ -1,0 +1,75 @@
+"""Hooks for the date and the time."""
+
+import datetime
+import functools
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from report.tracking.callers import callers, is_importing, is_users_namespace
+from report.tracking.compiled import is_understood
+from report.tracking.recorder import recorder
+from report.tracking.wrapping import replace, watch
+
+DAY = "%Y-%m-%d"
+_MOMENT = "reads the time of day (date.today() and time.perf_counter() would not stop reuse)"
+# NumPy and pandas read the clock in compiled code when they are given one of these as a date.
+_WORDS = ("today", "now")
+
+
+def install() -> None:
+    watch(time, "time", lambda: _on_clock(DAY))  # mostly a stopwatch, so only its day counts
+    watch(time, "strftime", _on_strftime)
+    for name in ("localtime", "gmtime", "ctime", "asctime"):
+        watch(time, name, _on_conversion)
+    _watch_class_method(datetime.date, "today")
+    _watch_class_method(datetime.datetime, "now")
+    _watch_class_method(datetime.datetime, "utcnow")
+
+
+def note_words(values: Iterable[object]) -> None:
+    if any(isinstance(value, str) and value in _WORDS for value in values):
+        recorder.read("clock", DAY)
+
+
+def _watch_class_method(owner: type, name: str) -> None:
+    original: Callable[..., Any] = vars(owner)[name]
+
+    @functools.wraps(original)
+    def observed(cls: type, *args: Any, **kwargs: Any) -> Any:
+        if not recorder.is_paused:
+            _on_clock(None if issubclass(cls, datetime.datetime) else DAY)
+        with recorder.paused():
+            return original(cls, *args, **kwargs)
+
+    replace(owner, name, classmethod(observed))
+
+
+def _on_strftime(*arguments: object) -> None:
+    if len(arguments) == 1 and isinstance(arguments[0], str):
+        _on_clock(arguments[0])
+
+
+def _on_conversion(moment: object = None) -> None:
+    if moment is None:
+        _on_clock(None)
+
+
+def _on_clock(form: str | None) -> None:
+    """`form` is the part of the time that the caller gets, or None for all of it."""
+    # A library's own now() or today() only passes the time on.
+    frames = (
+        f
+        for f in callers()
+        if f.f_code.co_name not in (*_WORDS, "utcnow") or is_users_namespace(f.f_globals)
+    )
+    if not (frame := next(frames, None)):
+        return
+    if not is_users_namespace(frame.f_globals):
+        # The libraries that we know use it for stopwatches, logs and metadata.
+        if not is_understood(frame.f_code.co_filename) and not is_importing():
+            recorder.read("clock", DAY)
+    elif form:
+        recorder.read("clock", form)
+    else:
+        recorder.remark("unrepeatable", _MOMENT)

@@ -1,0 +1,162 @@
+"""Hooks for the files and folders that Python code opens, lists, inspects and writes."""
+
+import os
+import sys
+from collections.abc import Callable
+
+from report.tracking.callers import SURVEYORS, callers, is_called_by, is_importing, module_of
+from report.tracking.libraries import record_of
+from report.tracking.processes import POOLS
+from report.tracking.recorder import absolute, is_ignored, recorder
+from report.tracking.wrapping import watch
+
+# These call stat or scandir, and pass on only names and kinds. Any other caller may use the times.
+_ASK_FOR_KINDS = frozenset(
+    """
+    exists lexists isfile isdir islink ismount realpath _joinrealpath samefile is_file is_dir
+    is_symlink is_fifo is_socket resolve makedirs mkdir walk _walk glob rglob iterdir _iterdir
+    _scandir scandir _select_from _iterate_directories select_wildcard select_recursive_step
+    copyfile copymode _samefile _stat
+    """.split()
+)
+_PATH_MODULES = ("genericpath", "glob", "ntpath", "os", "pathlib", "posixpath", "shutil")
+_NOT_THE_USERS_DOING = SURVEYORS | POOLS
+_TREE_REMOVER = frozenset({"shutil:rmtree"})  # it names files relative to open folders
+_CODE_AND_STYLE = (".py", ".mplstyle")
+
+
+def install() -> None:
+    watchers = {"stat": _on_stat, "lstat": _on_stat, "access": _on_probe, "readlink": _on_probe}
+    for name, observe in watchers.items():
+        original = getattr(os, name)
+        watch(os, name, observe)
+        for able in (
+            os.supports_dir_fd,
+            os.supports_effective_ids,
+            os.supports_fd,
+            os.supports_follow_symlinks,
+        ):
+            if original in able:
+                able.add(getattr(os, name))
+    if sys.platform == "win32":  # elsewhere these call os.stat
+        for name in ("exists", "lexists", "isfile", "isdir", "islink"):
+            watch(os.path, name, _on_probe)
+
+
+def as_path(value: object) -> str | None:
+    is_path = isinstance(value, str | bytes | os.PathLike)
+    return os.fsdecode(value) if is_path else None  # type: ignore[arg-type]
+
+
+def _relevant(value: object) -> str | None:
+    """The path, unless it is Python's own, a library's, or touched only for housekeeping."""
+    if not (path := as_path(value)) or is_ignored(name := absolute(path)):
+        return None
+    if record := record_of(name):
+        if recorder.trace.wants("library", record) and not is_called_by(SURVEYORS):
+            recorder.read("library", record)
+        return None
+    return None if is_called_by(_NOT_THE_USERS_DOING | _TREE_REMOVER) else name
+
+
+def _asks_for_kinds() -> bool:
+    frame = next(callers())
+    is_standard = module_of(frame).partition(".")[0] in _PATH_MODULES
+    if is_standard and frame.f_code.co_name in ("stat", "lstat") and frame.f_back:
+        frame = frame.f_back  # Path.stat only passes the question on
+        is_standard = module_of(frame).partition(".")[0] in _PATH_MODULES
+    return is_standard and frame.f_code.co_name in _ASK_FOR_KINDS
+
+
+def _on_stat(path: object = None, *_: object, **__: object) -> None:
+    if name := _relevant(path):
+        recorder.read("presence" if _asks_for_kinds() else "status", name)
+
+
+def _on_probe(path: object = None, *_: object, **__: object) -> None:
+    if name := _relevant(path):
+        recorder.read("presence", name)
+
+
+def _on_open(path: object, _mode: str | None, flags: int) -> None:
+    if not (name := _relevant(path)):
+        return
+    if flags & os.O_EXCL:
+        recorder.read("presence", name)
+        if not os.path.lexists(name):
+            recorder.write("made", name)
+    elif flags & os.O_TRUNC:
+        recorder.write("made", name)
+    else:
+        if not flags & os.O_WRONLY:
+            is_source = name.endswith(_CODE_AND_STYLE) or is_importing()
+            recorder.read_path("source" if is_source else "file", name)
+        if flags & (os.O_WRONLY | os.O_RDWR):
+            recorder.write("changed", name)
+
+
+def _on_listdir(path: object) -> None:
+    _on_listing(path, has_status=False)
+
+
+def _on_scandir(path: object) -> None:
+    _on_listing(path, has_status=not _asks_for_kinds())
+
+
+def _on_listing(path: object, has_status: bool) -> None:
+    if isinstance(path, int) and not is_called_by(_NOT_THE_USERS_DOING | _TREE_REMOVER):
+        recorder.remark("unseen", "lists a folder by its descriptor")
+    elif not is_importing() and (name := _relevant("." if path is None else path)):
+        recorder.read("entries" if has_status else "folder", name)
+
+
+def _on_change(path: object, *_: object) -> None:
+    if name := _relevant(path):
+        recorder.write("changed", name)
+
+
+def _on_remove_tree(path: object, *_: object) -> None:
+    if (name := as_path(path)) and not is_called_by(_NOT_THE_USERS_DOING):
+        for folder, _folders, files in os.walk(name):
+            for file in files:
+                recorder.write("changed", os.path.join(folder, file))
+
+
+def _on_rename(source: object, target: object, *_: object) -> None:
+    if not (old := _relevant(source)) or not (new := _relevant(target)):
+        return
+    recorder.read_tree(old)
+    inner = [os.path.join(folder, file) for folder, _, files in os.walk(old) for file in files]
+    for file in inner or [old]:
+        recorder.write("changed", file)
+        recorder.write("made", new + file.removeprefix(old))
+
+
+def _on_link(_source: object, target: object, *_: object) -> None:
+    _on_change(target)
+
+
+def _on_mkdir(path: object, *_: object) -> None:
+    if name := _relevant(path):
+        recorder.write("made folder", name)
+
+
+def _on_temporary(path: object) -> None:
+    if name := as_path(path):
+        recorder.write("scratch", name)
+
+
+AUDITED: dict[str, Callable[..., None]] = {
+    "open": _on_open,
+    "os.link": _on_link,
+    "os.listdir": _on_listdir,
+    "os.mkdir": _on_mkdir,
+    "os.remove": _on_change,
+    "os.rename": _on_rename,
+    "os.scandir": _on_scandir,
+    "os.symlink": _on_link,
+    "os.truncate": _on_change,
+    "shutil.rmtree": _on_remove_tree,
+    "tempfile.mkdtemp": _on_temporary,
+    "tempfile.mkstemp": _on_temporary,
+}
