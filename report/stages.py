@@ -129,6 +129,7 @@ class Stages:
             notebook=report.notebook,
             used={} if report.key_to else used,
             pages=self._linkable,
+            site=self.project.site,
         )
         return self._run(report, f"{self.audience}-page", job, "writing the page")
 

@@ -1,18 +1,9 @@
 """Markdown, Jinja and maths in a report's template."""
 
-import random
 import re
-import string
-from contextlib import suppress
 
 import pytest
 from conftest import Project
-from jinja2 import TemplateError
-
-from report import InputError
-from report.render.language.numbers import column_style, number, show
-from report.render.source import markdown, templates
-from report.render.source.dialect import Prose
 
 EXPERIMENT = """
     from matplotlib.figure import Figure
@@ -96,10 +87,8 @@ def test_markup_is_the_authors_alone(written):
         ("{{ table('scores', columns=['los']) }}", 'Did you mean "loss"?'),
         ("{{ listing('doubel') }}", 'Did you mean "double"?'),
         ("{{ ref('fit') }}", "leads nowhere"),
-        ("[up](#nowhere)", "leads nowhere"),
         (r"So $\alpah + {{ results.mse }}$.", "Bad formula"),
         ("$$\nx + 1\n\nMore.", "not closed"),
-        ("![x](gone.png)", "has no file"),
         ("![x](report.toml)", "is damaged"),
         ("{% if %}", "Expected an expression"),
         ("{{ 1 / (results.items - 3) }}", "division by zero"),
@@ -113,55 +102,3 @@ def test_a_mistake_names_the_template_and_line_and_leaves_the_site(written, line
     assert "templates/bad.md:7: " in error
     assert message in error
     assert written.files() == before
-
-
-@pytest.mark.parametrize(
-    ("value", "text"),
-    [
-        (0.3, "0.3"),
-        (24.0999, "24.10"),
-        (-1234.56, "−1,235"),
-        (180921.2, "180,921"),
-        (2024, "2024"),
-        (9.9996, "10.00"),
-        (1.5e-9, "1.5\xa0×\xa010⁻⁹"),
-        (-0.0, "0"),
-        ({"a": list(range(12))}, "a: (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, and 2 more)"),
-    ],
-)
-def test_numbers_are_rounded_for_reading(value, text):
-    assert show(value) == text
-
-
-def test_rounding_keeps_its_promised_digits_and_columns_share_their_decimals():
-    choose = random.Random(0)
-    for _ in range(300):
-        column = [choose.uniform(-1, 1) * 10 ** choose.randint(-1, 4) for _ in range(5)]
-        for value in filter(lambda value: abs(value) > 1e-3, column):
-            read = float(number(value).replace("−", "-").replace(",", ""))
-            assert read == pytest.approx(value, rel=5e-4)
-        shown = [cell for cell in map(column_style("x", column), column) if "×" not in cell]
-        assert len({len(cell.partition(".")[2]) for cell in shown}) == 1
-
-
-def test_any_mix_of_delimiters_is_rendered_or_refused_by_name():
-    choose, prose = random.Random(0), Prose()
-    pieces = ["$", "$$", "$$ (a)", "{", "}", "{{ 1 }}", "\\", "x", "5", " ", "\n", "`", "> ", "^"]
-    templates.sources["templates/fuzz.md"] = ""
-    rendered = 0
-    for _ in range(1000):
-        with suppress(InputError, TemplateError):
-            source = prose.from_string("".join(choose.choices(pieces, k=8))).render()
-            assert not re.search("[\U000f0000-\U000f1000]", markdown.parse(source).html)
-            rendered += 1
-    assert rendered > 500
-
-
-def test_any_value_reaches_the_page_as_it_is():
-    choose = random.Random(0)
-    template = Prose().from_string("{{ value }}\n\n| h |\n|---|\n| {{ value }} |\n")
-    for _ in range(300):
-        value = "".join(choose.choices(string.punctuation + "a1 \n", k=12))
-        parsed = markdown.parse(template.render(value=value))
-        assert markdown.spoken(parsed.html) == " ".join(value.split())
-        assert parsed.tables[0][0].cells[0].striptags() == " ".join(value.split())

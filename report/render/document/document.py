@@ -1,113 +1,130 @@
-"""A report's body: its exhibits numbered and set in place, and its references resolved."""
+"""A document: its passages parsed, its parts numbered, and its references resolved."""
 
-import html
-import re
-from collections import Counter
-from dataclasses import dataclass
-from typing import Any
-from urllib.parse import quote, unquote
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from report.errors import InputError, nearest
-from report.render.exhibits import tables
-from report.render.exhibits.exhibits import Exhibit, Exhibits
-from report.render.source import markdown
-from report.render.source.templates import mistake
-
-_MARK = re.compile(r"<!--(exhibit|table|heading) (\d+)-->")
-_EQUATION = re.compile(r'<labpress-equation name="([^"]*)">')
-_REFERENCE = re.compile(r'<labpress-ref to="([^"]*)">\u2060')
+from report.project.settings import Settings
+from report.render.document import captions, divisions, equations, outline
+from report.render.document.citations import sort_out_citations
+from report.render.document.labels import Labels, name_from_within, resolve_references
+from report.render.document.links import Links
+from report.render.document.notes import gather_notes
+from report.render.document.questions import number_questions
+from report.render.document.writing import Writer
+from report.render.exhibits.exhibits import Exhibit
+from report.render.exhibits.frames import Frames
+from report.render.language.language import Language
+from report.render.site.layout import load_layout
+from report.render.source.markdown import Parser
+from report.render.source.nodes import Node
+from report.render.source.passages import Passage, Place, Ready
+from report.render.source.phrase import Phrase
 
 
 @dataclass(frozen=True)
-class Label:
-    text: str
-    anchor: str
+class Context:
+    """What a document needs to know besides its text."""
+
+    settings: Settings = field(default_factory=Settings)
+    language: Language = field(default_factory=Language)
+    links: Links = field(default_factory=Links)
+    exhibits: Sequence[Exhibit] = ()
+    hides_solutions: bool = False
+    title: Passage | None = None
+    """Without one, the first heading may be the title."""
+    uncited: Passage | None = None
+    """The keys of works to list although the text does not cite them."""
+    numbers_sections: bool = True
+    has_lead: bool = True
 
 
 class Document:
-    """`parts` and `frames` are the macros of layout/parts.html and layout/exhibits.html."""
+    def __init__(self, parts: Iterable[Passage | Ready], context: Context) -> None:
+        language, parser = context.language, Parser()
+        labels = Labels(language)
+        writer = Writer(load_layout("parts", language).module, Frames(language), language.tag)
 
-    def __init__(self, source: str, exhibits: Exhibits, parts: Any, frames: Any) -> None:
-        self._exhibits, self._parts, self._frames = exhibits, parts, frames
-        self._counts = Counter[str]()
-        self._labels: dict[str, Label] = {}
-        self._parsed = markdown.parse(source)
-        self._html = _EQUATION.sub(self._number_equation, self._parsed.html)
-        self.title, self.headings = self._parsed.title, self._parsed.headings
-        placed = [int(at) for kind, at in _MARK.findall(self._html) if kind == "exhibit"]
-        self.shown = [exhibits.entered[at] for at in placed]
-        self._numbers = {
-            at: self._number(exhibit.kind, exhibit.key)
-            for at, exhibit in zip(placed, self.shown, strict=True)
-        }
-        for heading in self.headings:
-            text = f"Section\xa0{heading.number}" if heading.number else heading.html.striptags()
-            self._labels.setdefault(heading.anchor, Label(text, heading.anchor))
+        body = _joined(parts, parser)
+        divisions.leave_out_hidden(body, context.hides_solutions)
+        title = _title(body, context, parser)
+        whole = Node("group", body.place, children=[title, body])
+        captions.attach_captions(whole, context.exhibits, parser)
+        divisions.open_divisions(whole, parser)
+        notes = gather_notes(whole, is_whole=not context.hides_solutions)
+        whole.children.append(notes)
+        _cite(whole, body, context, parser)
 
-    def body(self, on_paper: bool) -> str:
-        body = _MARK.sub(lambda mark: str(self._part(mark[1], int(mark[2]), on_paper)), self._html)
-        return _REFERENCE.sub(self._reference, body)
+        equations.read_formulas(whole, equations.read_macros(context.settings.macros), labels)
+        captions.number_exhibits(whole, labels)
+        divisions.number_divisions(whole, labels, language)
+        number_questions(whole, labels, language)
+        outline.number_headings(whole, labels, language, writer.spoken, context.numbers_sections)
+        name_from_within(whole, labels)
 
-    def _number(self, kind: str, key: str) -> Label:
-        self._counts[kind] += 1
-        number = self._counts[kind]
-        label = Label(
-            f"{kind.title()}\xa0{number}", f"{kind}:{quote(key, safe='').replace('%', '')}"
-        )
-        if any(label.anchor == other.anchor for other in self._labels.values()):
-            return Label(label.text, f"{label.anchor}:{number}")
-        self._labels.setdefault(key, label)
-        self._labels[f"{kind}:{key}"] = label
-        return label
+        resolve_references(whole, labels)
+        equations.draw_formulas(whole, labels, language.tag)
+        context.links.resolve(whole, labels)
 
-    def _number_equation(self, mark: re.Match[str]) -> str:
-        name = html.unescape(mark[1])
-        if name in self._labels:
-            raise mistake(f"({name})", f'Two equations are named "{name}".')
-        anchor = self._number("equation", name).anchor
-        return str(self._parts.equation_number(anchor, self._counts["equation"]))
+        self.title = writer.phrase(title)
+        self.headline = writer.phrase(next(body.walk("paragraph"), None))
+        self.headings = [writer.heading(node) for node in body.walk("heading")]
+        self.shown: list[Exhibit] = [node.meta["exhibit"] for node in whole.walk("exhibit")]
+        self.anchors = sorted(labels.anchors)
+        self._writer, self._blocks = writer, [*body.children, notes]
+        self._opens_with_lead = context.has_lead and self._blocks[0].kind == "paragraph"
 
-    def _part(self, kind: str, at: int, on_paper: bool) -> Any:
-        def groups(columns: list[tables.Column]) -> list[list[tables.Column]]:
-            return tables.split(columns) if on_paper else [columns]
+    @property
+    def lead(self) -> Phrase:
+        """The opening paragraph, which gives the finding."""
+        return self.headline if self._opens_with_lead else Phrase.of("")
 
-        if kind == "heading":
-            return self._parts.heading(self.headings[at], on_paper)
-        if kind == "table":
-            return self._frames.table(None, "", groups(self._parsed.tables[at]), None, on_paper)
-        exhibit, label = self._exhibits.entered[at], self._numbers[at]
-        caption = markdown.inline(exhibit.caption)
-        if exhibit.kind == "table":
-            columns = groups(_columns(exhibit))
-            return self._frames.table(label, caption, columns, exhibit.details, on_paper)
-        return getattr(self._frames, exhibit.kind)(label, caption, exhibit.details)
+    def body(self, on_paper: bool) -> Markup:
+        """All that follows the lead."""
+        return replace(self._writer, on_paper=on_paper).html(self._blocks[self._opens_with_lead :])
 
-    def _reference(self, mark: re.Match[str]) -> str:
-        name = unquote(mark[1])
-        if name not in self._labels:
-            known = [key for key in self._labels if ":" not in key]
-            raise InputError(
-                f'{self._exhibits.cited[name]}: ref("{name}") leads nowhere, because nothing of '
-                f"that name is shown. {nearest(name, known)}"
-            )
-        label = self._labels[name]
-        return f'<a href="#{escape(label.anchor)}">{escape(label.text)}</a>'
+    def sections(self) -> list[tuple[str, str, str]]:
+        """The title, anchor and plain text of each, after those of what precedes the first."""
+        sections: list[tuple[str, str, list[Node]]] = [("", "", [])]
+        for block in self._blocks:
+            if block.kind == "heading":
+                sections.append((self._writer.readable(block), block.meta["label"].anchor, []))
+            else:
+                sections[-1][2].append(block)
+        return [(title, at, self._writer.readable(*blocks)) for title, at, blocks in sections]
 
 
-def _columns(table: Exhibit) -> list[tables.Column]:
-    return [
-        tables.Column(
-            markdown.inline(head),
-            list(map(escape, table.details["cells"][name])),
-            "right" if name in table.details["numeric"] else "left",
-        )
-        for name, head in table.details["heads"].items()
-    ]
+def _joined(parts: Iterable[Passage | Ready], parser: Parser) -> Node:
+    body = Node("group", Place("", 0))
+    for part in parts:
+        if isinstance(part, Passage):
+            body.children += parser.blocks(part).children
+        else:
+            forms = {"screen": part.screen, "paper": part.paper}
+            body.children.append(Node("ready", body.place, part.text, meta=forms))
+    return body
 
 
-def split_lead(body: str) -> tuple[Markup, Markup]:
-    """The opening paragraph, which gives the finding, and the rest."""
-    lead = re.match(r"\s*<p>(.*?)</p>", body, re.DOTALL)
-    return (Markup(lead[1]), Markup(body[lead.end() :])) if lead else (Markup(), Markup(body))
+def _title(body: Node, context: Context, parser: Parser) -> Node:
+    """A first heading that only repeats a given title is no section."""
+    if not context.title:
+        return outline.take_title(body, lambda _: True) or Node("group", body.place)
+    title = parser.phrase(context.title.text, context.title.places[0])
+    outline.take_title(body, lambda heading: _words(heading) == _words(title))
+    return title
+
+
+def _cite(whole: Node, body: Node, context: Context, parser: Parser) -> None:
+    has_citations = context.uncited or any(whole.walk("citation"))
+    if not (has_citations and context.settings.bibliography):
+        sort_out_citations(whole, parser, None)
+        return
+    from report.render.document.references import cite_works, place_list
+
+    if entries := cite_works(whole, parser, context.settings, context.uncited):
+        place_list(body, entries, context.language)
+
+
+def _words(node: Node) -> str:
+    return "".join(part.content for part in node.walk())

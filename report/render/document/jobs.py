@@ -5,6 +5,7 @@ from pathlib import Path
 
 from report.project.files import project_file
 from report.project.settings import Settings
+from report.results import Json
 from report.workers.job import Job
 
 
@@ -19,13 +20,21 @@ class WritePage(Job):
     results: Path
     is_handout: bool
     has_pdf: bool
+    site: Settings = field(default_factory=Settings)
     shows_solutions: bool = False
-    """Even in the handout."""
+    """Even in the handout, which still publishes no more results than the page shows."""
+    is_unlisted: bool = False
     notebook: Path | None = None
-    used: dict[str, Path] = field(default_factory=dict)
-    """The results of the reports that this one uses, by their names."""
+    previous: Json | None = None
+    """The date and the results of the edition before this one."""
+    used: dict[str, Path | dict[str, Path]] = field(default_factory=dict)
+    """The results of the reports that this one uses, by their names. A roster has one a row."""
     pages: dict[str, str] = field(default_factory=dict)
     """The reports that this one may link to, each with its source, such as templates/a.md."""
+
+    @property
+    def hides_solutions(self) -> bool:
+        return self.is_handout and not self.shows_solutions
 
     @property
     def template_name(self) -> str:
@@ -40,15 +49,20 @@ class WritePage(Job):
         warm_up()
 
     def prepare(self) -> None:
-        from report.render.document.page import PROSE
-        from report.render.source.templates import sources
+        from report.render.source.dialect import compile_ahead
 
-        sources.clear()
-        PROSE.get_template(self.template_name)
+        compile_ahead(self.template_name)
+        if self.settings.bibliography:
+            import report.render.document.references  # noqa: F401
 
     def perform(self, folder: Path) -> None:
         from report.render.document.page import write_report
         from report.render.source.templates import template_errors
 
         with template_errors():
-            write_report(folder, self)
+            if self.notebook and not self.template:
+                from report.render.notebook.page import write_notebook
+
+                write_notebook(folder, self)
+            else:
+                write_report(folder, self)

@@ -2,82 +2,160 @@
 
 import json
 import shutil
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from markupsafe import escape
-
-from report.render.document.document import Document, split_lead
+from report.project.settings import Settings
+from report.render.document.document import Context, Document
 from report.render.document.jobs import WritePage
 from report.render.document.links import Links
 from report.render.exhibits import listings
 from report.render.exhibits.exhibits import Exhibits
 from report.render.exhibits.handout import without_answers
-from report.render.maths import formulas
-from report.render.site.layout import LAYOUT, write_page
+from report.render.language.language import Language
+from report.render.language.values import as_typed
+from report.render.site.layout import load_layout, write_page
 from report.render.site.summary import summarise
-from report.render.source import templates
 from report.render.source.dialect import Prose
+from report.render.source.front_matter import read_front_matter
+from report.render.source.literal import as_text
+from report.render.source.passages import Passage, Place, Ready
+from report.render.source.phrase import Phrase
+from report.render.source.templates import FOLDER, read_template
 from report.results import Json, Results
-
-PROSE = Prose()
 
 
 def warm_up() -> None:
     """Compile and load ahead, so that each fork need not."""
-    for layout in ("page", "parts", "exhibits", "report", "print", "index"):
-        LAYOUT.get_template(f"layout/{layout}.html")
+    language = Language()
+    language.show(1.5)
+    for layout in ("page", "exhibits", "report", "print", "index"):
+        load_layout(layout, language)
     listings.highlight("pass", "python")
-    formulas.formula("x", display=False)
+    Document([Passage.at("$x$", Place("", 1))], Context())
 
 
 def write_report(folder: Path, page: WritePage) -> None:
-    results = Results.load(page.results)
+    """From a template."""
+    name = page.template_name
+    front = read_front_matter(read_template(name), FOLDER + name)
+    settings = front.settings(page.settings, page.site).public
+    language = Language(settings.language, settings.labels)
     code = json.loads((page.results / "code.json").read_bytes())
-    exhibits = Exhibits(results, page.results, code["files"], page.experiment, page.is_handout)
-    settings = page.settings.public
-    about = vars(settings) | {"summary": code["summary"], "published": results}
-    source = _prose(page, exhibits, about)
-    macros = (LAYOUT.get_template(f"layout/{name}.html").module for name in ("parts", "exhibits"))
-    document = Document(source, exhibits, *macros)
+    exhibits = _exhibits(page, code.get("files", {}))
+    about = vars(settings) | {"summary": code.get("summary", ""), "published": exhibits.results}
+    prose = Prose(language, _names(page, exhibits, about))
 
-    files = [entry["file"] for entry in (results.tables | results.figures).values()]
-    links = Links({"results.json", "index.html", f"{page.name}.pdf", *files})
-    on_screen, on_paper = (links.resolve(document.body(paper)) for paper in (False, True))
-    if page.is_handout:
-        results = without_answers(folder, document, exhibits, links.used)
-    _copy_files(folder, page.results, results, links.attached)
-
-    untitled = page.experiment.replace("_", " ").replace("-", " ").capitalize()
-    title = escape(settings.title or document.title or untitled)
-    common = {"page": page, "settings": settings, "title": title, "headings": document.headings}
-    common["site_title"] = page.site_title
-    for layout, name, body in (
-        ("report", "index.html", on_screen),
-        ("print", "private/print.html", on_paper),
-    ):
-        lead, rest = split_lead(body)
-        write_page(folder / name, layout, **common, lead=lead, body=rest, results=results)
-    card = {"name": page.name, "title": title, "authors": settings.authors, "has_pdf": page.has_pdf}
-    (folder / "private/summary.json").write_text(json.dumps(card | summarise(document, on_screen)))
-
-
-def _prose(page: WritePage, exhibits: Exhibits, about: Json) -> str:
-    functions = ("figure", "table", "listing", "ref", "download")
-    templates.names.update(
-        {name: getattr(exhibits, name) for name in functions},
-        results=exhibits.as_names(),
-        params=exhibits.results.params,
-        report=about,
-        handout=page.is_handout,
+    filled = {key: prose.fill(text, place) for key, text, place in front.texts()}
+    if "date" in filled and settings.date == front.entries["date"].value:
+        settings = replace(settings, date=as_text(filled["date"].text))
+    title = filled.get("title")
+    if title and "subtitle" in filled:
+        title = Passage.at(f"{title.text}: {filled['subtitle'].text}", title.places[0])
+    parts = [*([filled["abstract"]] if "abstract" in filled else []), prose.passage(name)]
+    context = _context(page, settings, language, exhibits, prose.sources.values())
+    context = replace(
+        context, title=title, uncited=filled.get("nocite"), numbers_sections=front.numbers_sections
     )
-    PROSE.globals.update(templates.names)  # so that imported macros see them too
-    return PROSE.get_template(page.template_name).render()
+    _publish(folder, page, Document(parts, context), context, exhibits)
 
 
-def _copy_files(folder: Path, source: Path, results: Results, attached: dict[str, Path]) -> None:
+def write_document(
+    folder: Path,
+    page: WritePage,
+    parts: Sequence[Passage | Ready],
+    files: Mapping[str, Path] = {},
+    sheets: Sequence[str] = (),
+) -> None:
+    """From a notebook's cells. `files` are those that its finished HTML names."""
+    settings, exhibits = page.settings.public, _exhibits(page, {})
+    context = _context(page, settings, Language(settings.language, settings.labels), exhibits, ())
+    context = replace(context, numbers_sections=False, has_lead=False)
+    context.links.attached.update(files)
+    _publish(folder, page, Document(parts, context), context, exhibits, sheets)
+
+
+def _exhibits(page: WritePage, code: dict[str, str]) -> Exhibits:
+    has_results = (page.results / "results.json").is_file()
+    results = Results.load(page.results) if has_results else Results()
+    return Exhibits(results, page.results, code, page.experiment, page.is_handout)
+
+
+def _names(page: WritePage, exhibits: Exhibits, about: Json) -> Json:
+    """What a template can see."""
+    functions = ("figure", "table", "listing", "download")
+    return {name: getattr(exhibits, name) for name in functions} | {
+        "results": exhibits.as_names(),
+        "params": as_typed(exhibits.results.params),
+        "previous": page.previous,
+        "report": about,
+        "handout": page.hides_solutions,
+    }
+
+
+def _context(
+    page: WritePage,
+    settings: Settings,
+    language: Language,
+    exhibits: Exhibits,
+    templates: Collection[str],
+) -> Context:
+    results = exhibits.results
+    files = [entry["file"] for entry in (results.tables | results.figures).values()]
+    own = {"results.json", "index.html", f"{page.name}.pdf", *files}
+    links = Links(own, page.pages, page.results / "written", templates, page.is_handout)
+    return Context(settings, language, links, exhibits.entered, page.hides_solutions)
+
+
+def _publish(
+    folder: Path,
+    page: WritePage,
+    document: Document,
+    context: Context,
+    exhibits: Exhibits,
+    sheets: Sequence[str] = (),
+) -> None:
+    settings, links, results = context.settings, context.links, exhibits.results
+    if page.is_handout:
+        results = without_answers(folder, document.shown, exhibits, links.used)
     results.save(folder)
     entries = (results.tables | results.figures).values()
-    for name, file in ({e["file"]: source / e["file"] for e in entries} | attached).items():
+    for name, file in (
+        {e["file"]: page.results / e["file"] for e in entries} | links.attached
+    ).items():
         if not (folder / name).exists():
-            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / name)
+
+    title = _title(page, document)
+    common = {
+        "page": page,
+        "settings": settings,
+        "site_title": page.site_title,
+        "title": title,
+        "lead": document.lead,
+        "headings": document.headings,
+        "results": results,
+        "sheets": list(sheets),
+    }
+    for layout, name in (("report", "index.html"), ("print", "private/print.html")):
+        body = document.body(on_paper=layout == "print")
+        write_page(folder / name, layout, context.language, body=body, **common)
+    card = {
+        "name": page.name,
+        "title": title.unlinked,
+        "plain_title": title.readable,
+        "authors": settings.authors,
+        "has_pdf": page.has_pdf,
+    }
+    (folder / "private/summary.json").write_text(json.dumps(card | summarise(document)))
+    crossing = {"anchors": document.anchors, "links": links.to_pages}
+    (folder / "private/links.json").write_text(json.dumps(crossing))
+
+
+def _title(page: WritePage, document: Document) -> Phrase:
+    if document.title and not page.settings.title:
+        return document.title
+    untitled = (page.experiment or page.name).replace("_", " ").replace("-", " ").capitalize()
+    return Phrase.of(page.settings.title or untitled)

@@ -1,6 +1,5 @@
 """What a template can show and cite: figures, tables and listings."""
 
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +13,7 @@ from markupsafe import Markup
 from report.errors import InputError, nearest
 from report.render.exhibits.listings import highlight, source_of
 from report.render.language import numbers
+from report.render.source import marks
 from report.render.source.literal import literal
 from report.results import Json, Results, table_rows
 
@@ -30,6 +30,21 @@ class Exhibit:
     caption: str
     details: Json
 
+    @property
+    def texts(self) -> list[str]:
+        """All of its Markdown, in reading order."""
+        return [self.caption, *self.details.get("heads", {}).values()]
+
+    @property
+    def searchable(self) -> str:
+        """The words that it shows besides those."""
+        cells = (
+            cell
+            for row in zip(*self.details.get("cells", {}).values(), strict=True)
+            for cell in row
+        )
+        return " ".join([*cells, Markup(self.details.get("code", "")).striptags()])
+
 
 @dataclass
 class Exhibits:
@@ -41,7 +56,6 @@ class Exhibits:
     experiment: str
     is_handout: bool
     entered: list[Exhibit] = field(default_factory=list)
-    cited: dict[str, str] = field(default_factory=dict)
     offered: set[str] = field(default_factory=set)
 
     def figure(self, name: str, caption: str = "", *, caller: Caller = None) -> Markup:
@@ -83,10 +97,6 @@ class Exhibits:
         caption = caller() if caller else caption or Markup("The source of `{}`.").format(name)
         return self.enter("listing", name, caption, {"code": code})
 
-    def ref(self, name: str) -> Markup:
-        self.cited.setdefault(name, _calling_line())
-        return Markup(f'<labpress-ref to="{quote(name, safe="")}">\u2060')
-
     def download(self, name: str, text: str | None = None) -> Markup:
         file = _look_up("table or figure", name, self.results.tables | self.results.figures)["file"]
         self.offered.add(name)
@@ -96,7 +106,7 @@ class Exhibits:
     def enter(self, kind: str, key: str, caption: str, details: Json) -> Markup:
         caption = literal(caption).replace("\n", " ").strip()
         self.entered.append(Exhibit(kind, key, caption, details))
-        return Markup(f"\n\n<!--exhibit {len(self.entered) - 1}-->\n\n")
+        return marks.exhibit(len(self.entered) - 1)
 
     def as_names(self) -> Json:
         """The template's `results`: values, tables as lists of rows, and figures."""
@@ -149,11 +159,3 @@ def _cells(column: str, values: list[Any], formats: Mapping[str, str]) -> list[s
     if column in formats:
         return [numbers.formatted(value, formats[column]) for value in values]
     return list(map(numbers.column_style(column, values), values))
-
-
-def _calling_line() -> str:
-    frame = sys._getframe()
-    while "__jinja_template__" not in frame.f_globals and frame.f_back:
-        frame = frame.f_back
-    template = frame.f_globals["__jinja_template__"]
-    return f"{template.filename}:{template.get_corresponding_lineno(frame.f_lineno)}"

@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import escape
 
 from report.render.language.language import Language
 from report.render.language.numbers import counted, show
-from report.render.source.markdown import spoken
 from report.render.source.templates import Environment, template_errors
 
 LAYOUT = Environment()
 LAYOUT.filters |= {
     "show": show,
     "counted": counted,
-    "spoken": lambda text: getattr(text, "spoken", None) or spoken(str(text)),
+    "spoken": lambda text: getattr(text, "spoken", None) or escape(text).striptags(),
 }
 
 

@@ -1,152 +1,215 @@
-"""Markdown as reports write it, turned into HTML."""
+"""Markdown as reports and notebooks write it, parsed into a tree."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
-from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
-from markdown_it.common.normalize_url import normalizeLink
+from markdown_it.common.normalize_url import normalizeLink, validateLink
+from markdown_it.rules_block.table import escapedSplit
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
-from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 
-from report.render.exhibits.listings import highlight
-from report.render.exhibits.tables import Column
-from report.render.maths import formulas as maths
-from report.render.source.literal import as_html, as_text
+from report.render.source import blocks, inlines, marks, raw, scanning, tracing
+from report.render.source.attributes import Attributes, split_attributes
+from report.render.source.literal import as_text
+from report.render.source.nodes import Node
+from report.render.source.passages import Passage, Place
 
-_NUMBERS_ITSELF = re.compile(r"(?i)(task|question|problem|exercise|part) +(\d|\w\b)|\d+[.)]? ")
-_NEVER_NUMBERED = re.compile(r"(?i)(references|bibliography|appendix\b.*)$")
+DEEPEST = 60
+"""Levels of lists, quotes and emphasis within each other. A list takes two."""
 
-
-@dataclass(frozen=True)
-class Heading:
-    level: int
-    number: str
-    html: Markup
-    anchor: str
-
-    @property
-    def unlinked(self) -> Markup:
-        return without_links(self.html)
+_EXECUTABLE = re.compile(r"\{(?P<engine>[a-zA-Z]\w*)(?:[ ,].*)?\}")
 
 
-@dataclass
-class Parsed:
-    """HTML with a mark in place of each table and numbered equation, and what was taken out."""
+class Parser:
+    """Parses the passages of one document, which share their link definitions."""
 
-    html: str = ""
-    title: Markup | None = None
-    headings: list[Heading] = field(default_factory=list)
-    tables: list[list[Column]] = field(default_factory=list)
+    def __init__(self) -> None:
+        self._shared: dict[str, Any] = {}
+
+    def blocks(self, passage: Passage) -> Node:
+        passage = scanning.set_aside(passage)
+        tokens = _dialect(passage.is_cell).parse(passage.text, self._shared)
+        _check_rows(tokens, passage)
+        return self._finished(_tree(tokens, passage, 0), passage.places[0])
+
+    def phrase(self, markdown: str, place: Place) -> Node:
+        """A caption, or another text that has no blocks."""
+        passage = scanning.set_aside(Passage.at(tracing.untraced(str(markdown)), place))
+        tokens = _dialect(passage.is_cell).parseInline(passage.text, self._shared)
+        return self._finished(_tree(tokens, passage, 0), place)
+
+    def _finished(self, children: list[Node], place: Place) -> Node:
+        root = Node("group", place, children=children)
+        for node in root.walk("marked"):
+            _read_mark(node)
+        root.remove(lambda node: node.kind == "comment")
+        raw.pair_tags(root)
+        for node in root.walk():
+            node.children = _divided(node.children)
+        _check_depth(root)
+        return root
 
 
 class _Markdown(MarkdownIt):
     def normalizeLink(self, url: str) -> str:
-        return normalizeLink(as_text(url))
+        return normalizeLink(_plain(url))
+
+    def validateLink(self, url: str) -> bool:
+        return url.startswith("data:image/") or validateLink(url)
 
 
-def _image(renderer: Any, tokens: Sequence[Token], at: int, *context: Any) -> str:
-    image = tokens[at]
-    name = unquote(str(image.attrs["src"]))[-100:].rpartition("/")[2]
-    image.children = image.children or [Token("text", "", 0, content=name)]
-    return str(renderer.image(tokens, at, *context))
+@cache
+def _dialect(is_jupyter: bool) -> MarkdownIt:
+    # The parser drops what lies deeper than its limit, so ours is met first.
+    options = {"typographer": True, "maxNesting": DEEPEST + 4}
+    markdown = _Markdown("commonmark", options).enable(["table", "strikethrough", "smartquotes"])
+    markdown.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    markdown.use(blocks.plugin).use(inlines.plugin)
+    markdown.core.ruler.after("block", "heading_attributes", _heading_attributes)
+    if not is_jupyter:
+        # Without indented code blocks, Jinja's loops and conditions can be indented freely.
+        return markdown.disable("code")
+    from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+
+    return markdown.use(gfm_autolink_plugin)
 
 
-def _fence(_: object, tokens: Sequence[Token], at: int, *__: object) -> str:
-    language = tokens[at].info.strip().partition(" ")[0] or "text"
-    return str(highlight(as_text(tokens[at].content), language))
+def _heading_attributes(state: StateCore) -> None:
+    for token, text in zip(state.tokens, state.tokens[1:], strict=False):
+        if token.type == "heading_open":
+            text.content, token.meta["attributes"] = split_attributes(text.content)
 
 
-# Without indented code blocks, Jinja's loops and conditions can be indented freely.
-_MARKDOWN = (
-    _Markdown("commonmark", {"typographer": True, "xhtmlOut": False})
-    .enable(["table", "strikethrough", "smartquotes"])
-    .disable("code")
-    .use(footnote_plugin, inline=False)
-    .use(maths.plugin)
-)
-_MARKDOWN.add_render_rule("image", _image)
-_MARKDOWN.add_render_rule("fence", _fence)
+def _check_rows(tokens: Sequence[Token], passage: Passage) -> None:
+    """The parser would drop the cells that a row has beyond its table's head."""
+    lines, width = passage.text.split("\n"), 0
+    for token in tokens:
+        width = 0 if token.type == "table_open" else width + (token.type == "th_open")
+        if token.type == "tr_open" and token.map and width:
+            cells = escapedSplit(lines[token.map[0]].lstrip(" \t>").removeprefix("|"))
+            if _plain("".join(cells[width:])).strip():
+                passage.place_of(token.map[0]).object_to(
+                    f"This row has more cells than the {width} of the table's head. "
+                    "Write a bar within a cell as \\|."
+                )
 
 
-def inline(markdown: str) -> Markup:
-    return Markup(as_html(_MARKDOWN.renderInline(markdown)))
+def _tree(tokens: Sequence[Token], passage: Passage, line: int) -> list[Node]:
+    top: list[Node] = []
+    levels = [top]
+    for token in tokens:
+        line = token.map[0] if token.map else line
+        if token.nesting < 0:
+            levels.pop()
+            continue
+        node = _node(token, passage, line)
+        levels[-1].append(node)
+        if token.nesting > 0:
+            levels.append(node.children)
+        line += token.type.endswith("break") + token.content.count("\n") * (not token.block)
+    return top
 
 
-def without_links(html: str) -> Markup:
-    return Markup(re.sub(r'<sup class="footnote-ref">.*?</sup>|</?a\b[^>]*>', "", html))
+def _node(token: Token, passage: Passage, line: int) -> Node:
+    node = Node(token.type.removesuffix("_open"), passage.place_of(line), meta=dict(token.meta))
+    node.attributes = node.meta.pop("attributes", node.attributes)
+    node.attrs = {key: _plain(str(value)) for key, value in token.attrs.items()}
+    node.tag = "" if token.hidden else token.tag
+    node.children = _tree(token.children or [], passage, line)
+    match node.kind:
+        case "html_block" | "html_inline":
+            node.children = raw.read_html(token.content, lambda at: passage.place_of(line + at))
+        case "code_inline" | "code_block" | "fence":
+            node.content = as_text(marks.as_written(token.content, with_comments=True))
+            if node.kind != "code_inline":
+                _read_fence(node, _plain(token.info).strip(), passage, line)
+        case "marked":
+            node.content, node.meta["is_block"] = token.content, token.block
+        case "division_start":
+            node.attributes = blocks.division_attributes(node.meta["kind"], node.meta["rest"])
+            node.content = _plain(token.content)
+        case "environment_start":
+            title = {"title": node.meta["title"]} if node.meta["title"] else {}
+            node.attributes = Attributes(node.meta["name"] or "", (node.meta["kind"],), title)
+            node.kind, node.content = "division_start", _plain(token.content)
+        case "span":
+            node.attrs = {"id": node.attributes.id, "class": " ".join(node.attributes.classes)}
+            node.attrs["style"] = node.attributes.text("style")
+            node.attrs = {key: text for key, text in node.attrs.items() if text}
+        case "inline":
+            pass
+        case "url":
+            node.become("link", [node.text(token.content)], "a", href=normalizeLink(token.content))
+        case "foreign":
+            node.place.object_to(
+                f"labpress cannot set {_plain(node.meta['what'])} in text. Write it in Markdown, "
+                "as a formula between dollars, or as code between backticks."
+            )
+            node.kind, node.content = "text", _plain(token.content)
+        case _:
+            node.content = _plain(token.content)
+    return node
 
 
-def spoken(html: str) -> str:
-    """Plain text, with each formula in words."""
-    return Markup(re.sub(r'<img class="maths" alt="([^"]*)"[^>]*>', r"\1", html)).striptags()
+def _read_fence(node: Node, info: str, passage: Passage, line: int) -> None:
+    node.kind, node.tag = "fence", ""
+    if info == "math":
+        node.kind, node.meta["is_block"] = "marked", True
+        node.content = marks.mark("display", f"$${node.content}$$")
+    elif info == "{=html}":
+        node.kind = "html_block"
+        node.children = raw.read_html(node.content, lambda at: passage.place_of(line + 1 + at))
+    elif info.startswith("{=") or (_EXECUTABLE.fullmatch(info) and not passage.is_cell):
+        node.place.object_to(
+            f"labpress does not run a block marked {info}. Compute in the experiment and show its "
+            "results here, or take the braces off to show the code."
+        )
+    node.meta["language"] = next(iter(re.findall(r"[\w+#-]+", info)), "text")
 
 
-def parse(markdown: str) -> Parsed:
-    parsed, state = Parsed(), dict[str, Any]()
-    tokens = _MARKDOWN.parse(markdown, state)
-
-    def rendered(token: Token) -> Markup:
-        html = _MARKDOWN.renderer.render([token], _MARKDOWN.options, state)
-        return Markup(as_html(html))
-
-    starts = [at for at, token in enumerate(tokens) if token.type == "heading_open"]
-    firsts = [at for at in starts if tokens[at].tag == "h1"]
-    if firsts and firsts == starts[:1]:
-        parsed.title = rendered(tokens[starts[0] + 1])
-        for token in tokens[starts[0] : starts.pop(0) + 3]:
-            token.hidden, token.children = True, []
-    levels = [int(tokens[at].tag[1]) for at in starts]
-    parsed.headings = _outline(levels, [rendered(tokens[at + 1]) for at in starts])
-    for index, at in enumerate(starts):
-        _replace(tokens, at, at + 3, f"<!--heading {index}-->")
-
-    opened = 0
-    for at, token in enumerate(tokens):
-        if token.type == "table_open":
-            opened = at
-        elif token.type == "table_close":
-            parsed.tables.append(_columns(tokens[opened:at], rendered))
-            _replace(tokens, opened, at + 1, f"<!--table {len(parsed.tables) - 1}-->")
-    parsed.html = as_html(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, state))
-    return parsed
+def _read_mark(node: Node) -> None:
+    found = marks.MARK.fullmatch(node.content)
+    assert found
+    node.kind, node.content = marks.read(found)
+    if node.kind in ("formula", "display"):
+        formula = scanning.read_formula(marks.as_written(node.content))
+        node.meta |= {"is_display": node.kind == "display", "name": as_text(formula.name)}
+        node.kind, node.content = "formula", formula.tex
+    elif node.kind == "reference":
+        node.meta |= {"name": node.content, "form": ""}
 
 
-def _replace(tokens: list[Token], start: int, end: int, mark: str) -> None:
-    """Keeps the list's length, so that other positions in it stay right."""
-    contents = [f"{mark}\n"] + [""] * (end - start - 1)
-    tokens[start:end] = [Token("html_block", "", 0, content=content) for content in contents]
+def _divided(siblings: list[Node]) -> list[Node]:
+    """Put what lies between the two edges of a division within it."""
+    top: list[Node] = []
+    opened: list[Node] = []
+    for node in siblings:
+        if node.kind == "division_end" and opened:
+            opened.pop().kind = "division"
+            continue
+        if node.kind == "division_end":
+            node.place.object_to(f"This {node.content} closes nothing.")
+            node.become("paragraph", [node.text(node.content)], "p")
+        (opened[-1].children if opened else top).append(node)
+        if node.kind == "division_start":
+            opened.append(node)
+    for node in opened:
+        node.place.object_to(f"{node.content} is never closed.")
+        node.kind = "division"
+    return top
 
 
-def _columns(tokens: list[Token], rendered: Any) -> list[Column]:
-    styles = [str(token.attrs.get("style", ":left")) for token in tokens if token.type == "th_open"]
-    cells = [rendered(token) for token in tokens if token.type == "inline"]
-    return [
-        Column(cells[at], cells[at + len(styles) :: len(styles)], style.partition(":")[2])
-        for at, style in enumerate(styles)
-    ]
+def _check_depth(root: Node) -> None:
+    level = [root]
+    for _ in range(DEEPEST):
+        level = [child for node in level for child in node.children]
+    if level:
+        raise level[0].place.error(f"The text is nested more than {DEEPEST} levels deep.")
 
 
-def _outline(levels: list[int], titles: list[Markup]) -> list[Heading]:
-    """Headings that start at level 2 and skip none, numbered unless the author numbers them."""
-    texts = [spoken(without_links(title)) for title in titles]
-    is_numbered = not any(map(_NUMBERS_ITSELF.match, texts))
-    headings: list[Heading] = []
-    above: list[int] = []
-    counts, anchors, counting = [0, 0], set(), False
-    for level, title, text in zip(levels, titles, texts, strict=True):
-        above = [*(outer for outer in above if outer < level), level]
-        depth = len(above)
-        if depth == 1:
-            counting = is_numbered and not _NEVER_NUMBERED.match(text)
-        if counting and depth <= 2:
-            counts = [counts[0] + 1, 0] if depth == 1 else [counts[0], counts[1] + 1]
-        number = ".".join(map(str, counts[:depth])) if counting and depth <= 2 else ""
-        anchor = "-".join(re.findall(r"\w+", text.lower())) or "section"
-        anchor += f"-{len(headings)}" if anchor in anchors else ""
-        anchors.add(anchor)
-        headings.append(Heading(min(depth + 1, 6), number, title, anchor))
-    return headings
+def _plain(markdown: str) -> str:
+    return as_text(marks.as_written(markdown))

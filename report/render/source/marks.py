@@ -1,19 +1,43 @@
-"""What a template's functions leave in its Markdown, for the parser to pick up."""
+"""Marks carry things through Markdown untouched: formulas, exhibits, references and places."""
 
 import re
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from markupsafe import Markup
 
 # Unicode keeps these for a program's inner use, so no document holds them.
 OPEN, CLOSE = "\ufdd0", "\ufdd1"
-MARK = re.compile(f"{OPEN}(?P<kind>[a-z]+)/(?P<name>[^{OPEN}{CLOSE}]*){CLOSE}")
+MARK = re.compile(f"{OPEN}(?P<kind>[a-zA-Z]+)/(?P<content>[^{OPEN}{CLOSE}]*){CLOSE}")
 
 
-def mark(kind: str, name: object) -> Markup:
-    return Markup(f"{OPEN}{kind}/{quote(str(name), safe='').replace('_', '%5F')}{CLOSE}")
+def mark(kind: str, content: object = "") -> Markup:
+    return Markup(f"{OPEN}{kind}/{quote(str(content), safe='', errors='replace')}{CLOSE}")
+
+
+def block(kind: str, content: object = "") -> Markup:
+    return Markup(f"\n\n{mark(kind, content)}\n\n")
 
 
 def exhibit(index: int) -> Markup:
-    """The place of an exhibit, as a block of its own."""
-    return Markup(f"\n\n{mark('exhibit', index)}\n\n")
+    return block("exhibit", index)
+
+
+def without_any(text: str) -> str:
+    """What an author typed, in which nothing may pass for a mark."""
+    return text.replace(OPEN, "").replace(CLOSE, "")
+
+
+def read(found: re.Match[str]) -> tuple[str, str]:
+    """A mark's kind and content. A filter may have changed the case of its letters."""
+    return found["kind"].lower(), unquote(found["content"])
+
+
+def as_written(text: str, with_comments: bool = False) -> str:
+    """For places where no formula is drawn, such as code or an address."""
+
+    def restored(found: re.Match[str]) -> str:
+        kind, content = read(found)
+        is_kept = kind in ("formula", "display") or (kind == "comment" and with_comments)
+        return as_written(content) if is_kept else ""
+
+    return MARK.sub(restored, text)

@@ -1,0 +1,68 @@
+"""Markdown rules for lines that stand alone: marks, the edges of divisions, and page breaks."""
+
+import re
+from collections.abc import Callable
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+
+from report.render.source import marks
+from report.render.source.attributes import ATTRIBUTES, Attributes, read_attributes
+
+THEOREMS = {
+    "thm": "theorem",
+    "lem": "lemma",
+    "cor": "corollary",
+    "prp": "proposition",
+    "cnj": "conjecture",
+    "def": "definition",
+    "exm": "example",
+    "exr": "exercise",
+    "rem": "remark",
+    "alg": "algorithm",
+    "nte": "note",
+}
+"""The kinds of division that are numbered, by the prefix that Quarto gives their names."""
+
+_KINDS_IN_LATEX = "|".join([*THEOREMS.values(), "proof", "solution", "question", "abstract"])
+_INTERRUPTS = ["paragraph", "reference", "blockquote", "list"]
+_LINES = {
+    "marked": rf"(?={marks.OPEN}(?:display|comment|exhibit|room)/){marks.MARK.pattern}",
+    "division_end": rf":{{3,}}|\\end\{{(?:{_KINDS_IN_LATEX})\}}",
+    "division_start": r":{3,}+ *+(?P<kind>[\w-]++)? *+(?P<rest>.*)",
+    "environment_start": rf"\\begin\{{(?P<kind>{_KINDS_IN_LATEX})\}}(?:\[(?P<title>.*)\])?"
+    r" *(?:\\label\{(?P<name>[^{}]*)\})?",
+    "page_break": r"\\(?:newpage|pagebreak|clearpage)(?:\{\})?|\{\{< *pagebreak *>\}\}",
+    "appendix": r"\\appendix",
+    "table_caption": r"(?:Table)?: +(?P<caption>.*\{ *#tbl[-:].*\})",
+}
+
+
+def plugin(markdown: MarkdownIt) -> None:
+    for kind, pattern in _LINES.items():
+        rule = _whole_line(kind, re.compile(pattern))
+        markdown.block.ruler.before("fence", kind, rule, {"alt": _INTERRUPTS})
+
+
+def _whole_line(
+    kind: str, pattern: re.Pattern[str]
+) -> Callable[[StateBlock, int, int, bool], bool]:
+    def rule(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
+        text = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
+        found = pattern.fullmatch(text.rstrip())
+        if found and not silent:
+            token = state.push(kind, "", 0)
+            token.content, token.map, token.meta = found[0], [line, line + 1], found.groupdict()
+            state.line = line + 1
+        return bool(found)
+
+    return rule
+
+
+def division_attributes(kind: str | None, rest: str) -> Attributes:
+    """From the line `::: kind Title {attributes}`, each part of which may be missing."""
+    found = ATTRIBUTES.search(rest)
+    written = read_attributes(found[0]) if found else Attributes()
+    title = (rest.replace(found[0], "") if found else rest).strip(" :")
+    classes = (kind, *written.classes) if kind else written.classes
+    return Attributes(written.id, classes, ({"title": title} if title else {}) | written.values)

@@ -1,0 +1,135 @@
+"""The YAML at the top of a template, read as settings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from typing import Any, NoReturn
+
+from report.project.sections import Section
+from report.project.settings import SETTINGS, Settings, read_settings
+from report.render.source.passages import Place
+
+LONGEST = 100_000
+_BLOCK = re.compile(
+    r"\A\s*?^---[ \t]*\n(?=(?:\s*+#.*\n)*+\s*+[\w-]+:\s)(?P<yaml>(?:.*\n)*?)(?:---|\.\.\.)[ \t]*$",
+    re.MULTILINE,
+)
+_PANDOC_NAMES = {
+    "author": "authors",
+    "lang": "language",
+    "csl": "citation_style",
+    "toc": "contents",
+    "papersize": "paper",
+}
+_SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
+_TEXTS = ("title", "subtitle", "abstract", "nocite")
+_COMPUTED_DATE = re.compile(r"today|now|last-modified|\\today|.*`r .*")
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: Any
+    place: Place
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    entries: dict[str, Entry] = field(default_factory=dict)
+
+    def settings(self, report: Settings, site: Settings) -> Settings:
+        """The template's settings count for more than the site's, and less than the report's."""
+        for name in (setting.name for setting in fields(Settings)):
+            is_inherited = getattr(report, name) == getattr(site, name)
+            if name in self.entries and name not in _TEXTS and is_inherited:
+                entry = self.entries[name]
+                report = read_settings(_Section({name: entry.value}, (), entry.place), report)
+        return report
+
+    def texts(self) -> Iterator[tuple[str, str, Place]]:
+        """The entries that may hold Jinja, by name."""
+        for name, entry in self.entries.items():
+            if name in (*_TEXTS, "date"):
+                yield name, str(entry.value), entry.place
+
+    @property
+    def numbers_sections(self) -> bool:
+        entry = self.entries.get("number_sections")
+        return not entry or entry.value is not False
+
+
+@dataclass(frozen=True)
+class _Section(Section):
+    place: Place | None = None
+
+    def refuse(self, problem: str) -> NoReturn:
+        assert self.place
+        raise self.place.error(problem)
+
+
+def blanked(template: str) -> str:
+    """The template with empty lines for its front matter, so that the others keep their numbers."""
+    return _BLOCK.sub(lambda block: "\n" * block[0].count("\n"), template)
+
+
+def read_front_matter(template: str, source: str) -> FrontMatter:
+    block = _BLOCK.match(template)
+    if not block:
+        return FrontMatter()
+    start = Place(source, template.count("\n", 0, block.start("yaml")) + 1)
+    entries, ignored = {}, []
+    for key, entry in _entries(block["yaml"], start):
+        name = _PANDOC_NAMES.get(key, key.replace("-", "_"))
+        if name in (*SETTINGS, *_TEXTS, "number_sections"):
+            entries[name] = Entry(_converted(name, entry), entry.place)
+        else:
+            ignored.append(key)
+    if ignored:
+        start.warn(f"labpress has no use for {', '.join(ignored)} in the front matter.")
+    return FrontMatter(entries)
+
+
+def _entries(text: str, start: Place) -> Iterator[tuple[str, Entry]]:
+    import yaml
+
+    if len(text) > LONGEST:
+        raise start.error(f"The front matter is longer than {LONGEST:,} characters.")
+    # This loader leaves every value as it was typed: "no" is Norwegian, and 1.10 is not 1.1.
+    try:
+        loader = yaml.BaseLoader(text)
+        top = loader.get_single_node()
+        for key, value in top.value if isinstance(top, yaml.MappingNode) else []:
+            place = Place(start.source, start.line + key.start_mark.line)
+            yield str(key.value), Entry(loader.construct_object(value, deep=True), place)
+    except (yaml.YAMLError, RecursionError) as error:
+        line = getattr(getattr(error, "problem_mark", None), "line", 0)
+        raise Place(start.source, start.line + line).error(
+            f"The front matter is not valid YAML: {getattr(error, 'problem', 'unreadable')}. "
+            "Put text that holds a colon or a brace in quotes."
+        ) from None
+
+
+def _converted(name: str, entry: Entry) -> Any:
+    value = entry.value
+    if name == "authors":
+        return [
+            _author(author, entry.place) for author in (value if type(value) is list else [value])
+        ]
+    if name in _TEXTS and not isinstance(value, str):
+        raise entry.place.error(f"{name} must be text in quotes.")
+    if not isinstance(value, str):
+        return value
+    if name == "date" and _COMPUTED_DATE.fullmatch(value):
+        raise entry.place.error(f'Write the date out: "{value}" would change with each build.')
+    is_switch = not isinstance(getattr(Settings(), name, None), str | tuple) and name not in _TEXTS
+    return _SWITCHES.get(value.lower(), value) if is_switch else value
+
+
+def _author(author: Any, place: Place) -> Any:
+    """Quarto gives an author a name, which may have parts, and other details."""
+    if not isinstance(author, dict):
+        return author
+    if others := [key for key in author if key != "name"]:
+        place.warn(f"Only an author's name is shown, without {', '.join(others)}.")
+    name = author.get("name")
+    parts: list[Any] = list(name.values()) if isinstance(name, dict) else [name]
+    return " ".join(parts) if all(isinstance(part, str) for part in parts) else None
