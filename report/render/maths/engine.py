@@ -75,7 +75,7 @@ def describe(tokens: Tokens, language: str) -> Words:
 @cache
 def _render(tex: str, display: bool, locale: str = "en", strict: bool = True) -> mathra.Result:
     try:
-        return mathra.render(tex.strip(" ") + " ", locale, display=display, strict=strict)
+        return mathra.render(tex, locale, display=display, strict=strict)
     except (ValueError, RecursionError) as error:
         # Its columns count in the TeX that it was given, which is not quite the author's.
         raise FormulaError(re.sub(r"^(line \d+, )?column \d+: ", "", str(error))) from None

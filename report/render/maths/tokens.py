@@ -17,7 +17,8 @@ class FormulaError(ValueError):
 
 def tokenise(tex: str) -> list[str]:
     tex = _BEFORE_NAME.sub("", _COMMENT.sub(lambda found: found[1] or "", tex))
-    return [" " if token.isspace() else token for token in _TOKEN.findall(tex)]
+    tokens = (" " if token.isspace() else token for token in _TOKEN.findall(tex))
+    return ["~" if token.rstrip() == "\\" else token for token in tokens]  # "\ " survives no strip
 
 
 def written(tokens: Tokens) -> str:
