@@ -267,6 +267,32 @@ def test_headers_go_to_their_own_site_and_nowhere_else(serve, tmp_path, monkeypa
     assert typed_file([home.url.written, *typed]) == url
 
 
+def test_a_build_sends_headers_and_keeps_none(serve, project):
+    server = serve(reply(200, b"x;y\n1.234;2\n", ETag='"1"'))
+    project.write(
+        {
+            "experiments/first.py": """
+                from pathlib import Path
+                from report import read_table
+                def run(*, data: Path):
+                    return {"x": read_table(data)["x"][0]}
+            """,
+            "report.toml": f"""
+                [reports.first.params.data]
+                url = "{server.url.written}"
+                headers = {{ Authorization = "Bearer ${{TOKEN}}", X-Team = "typed-in-full" }}
+                decimal = ","
+            """,
+        }
+    )
+    done = project.call("build", "--no-pdf", env={"TOKEN": "hush-hush"})
+    assert sent(server, "Authorization") == ["Bearer hush-hush"]
+    assert project.report("first").values == {"x": 1234}
+    assert not any(b"hush-hush" in content for content in project.files(".").values())
+    shown = b"".join(project.files().values()) + (done.stdout + done.stderr).encode()
+    assert b"typed-in-full" not in shown
+
+
 def test_a_header_stays_one_line(serve, tmp_path, monkeypatch):
     address = serve().url.written
     monkeypatch.setenv("KEY", "hush\r\nHost: elsewhere")

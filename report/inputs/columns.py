@@ -27,6 +27,7 @@ MOST_LEVELS = 12
 # Up to these shares of the cells that fit, those that do not are slips.
 SLIPS_AMONG_MEASURES, SLIPS_AMONG_LEVELS = 1 / 10, 1 / 50
 _FAILED_FORMULA = re.compile(r"[-+]?(?:inf|infinity|∞)|#[A-Z/9]+[!?]|###+", re.IGNORECASE)
+_PHONE_NUMBER = re.compile(r"\+9{9,}")
 _TWO_LETTER_CODE = re.compile("[A-Z]{2}")
 
 
@@ -77,6 +78,8 @@ class Column:
 
 def holds_codes(column: Column) -> bool:
     """Digits that would be spoilt as numbers: 007 beside 120, or ids too long for a float."""
+    if column.counts and all(map(_PHONE_NUMBER.fullmatch, column.counts)):
+        return True
     if not column.counts or not all(map(str.isdecimal, column.counts)):
         return False
     are_long_ids = min(map(len, column.counts)) > FLOAT_DIGITS

@@ -55,19 +55,18 @@ def _guess(name: str, grid: Grid, options: Options) -> Head:
     first = _first_row(rows)
     row, below = rows[first], _below(rows, first)
     if _is_header(row, below, options):
-        top = last = first
+        at = first
     elif _is_numbered(row, below):
-        top = last = first
+        at = first
         if is_number(row.cell(0)):
             _doubt(name, f"took {span([row])} as the header", [row])
     elif first and _heads_every_column(rows[first - 1], row):
-        top = last = first - 1
+        at = first - 1
     else:
-        if len(row.filled) > 1 or first:
-            _doubt(name, f"there seems to be no header, so {span([row])} is data", [])
+        _mention_no_header(name, rows[:first], row, options)
         return Head([], start + first)
-    top, last = _with_groups(rows, top, last, grid)
-    _mention_rows_above(name, rows[:top], rows[top : last + 1])
+    top, last = _with_groups(rows, at, grid)
+    _mention_rows_above(name, rows[:top], rows[top : last + 1], _below(rows, last))
     return Head(rows[top : last + 1], start + last + 1)
 
 
@@ -143,8 +142,9 @@ def _heads_every_column(above: Row, data: Row) -> bool:
     return len(above.cells) == len(data.cells) and bool(above.cell(len(above.cells) - 1))
 
 
-def _with_groups(rows: list[Row], top: int, last: int, grid: Grid) -> tuple[int, int]:
+def _with_groups(rows: list[Row], at: int, grid: Grid) -> tuple[int, int]:
     """The header, widened to the adjacent rows that put its columns into groups."""
+    top = last = at
 
     def are_joined(upper: int) -> bool:
         is_adjacent = rows[upper].number + 1 == rows[upper + 1].number
@@ -160,14 +160,28 @@ def _with_groups(rows: list[Row], top: int, last: int, grid: Grid) -> tuple[int,
     return top, last
 
 
-def _mention_rows_above(name: str, above: list[Row], header: list[Row]) -> None:
+def _mention_no_header(name: str, above: list[Row], first: Row, options: Options) -> None:
+    is_bare_list = len(first.filled) == 1 and not above
+    if is_bare_list or options.first_row:
+        return
+    guess, confirm = f"{span([first])} is data", option("header", False)
+    if above:
+        guess += f", and left out {span(above)}"
+        confirm += f" and {option('first_row', first.number)}"
+    advice = f"Confirm it with {confirm}, or give the header's row."
+    warnings.warn(f"{name} seems to have no header: took it that {guess}. {advice}", stacklevel=2)
+
+
+def _mention_rows_above(name: str, above: list[Row], header: list[Row], data: list[Row]) -> None:
     """Titles go without saying, but not rows that may be data or the real header."""
     width = len(list(filter(None, headings(header, ()))))
+    is_all_text = not any(row.has_values for row in data)
 
     def may_belong(row: Row) -> bool:
         is_data = len(row.filled) > 1 and all(map(is_value, row.filled))
-        is_as_full = len(row.filled) >= width > 1 and row.number + 1 == header[0].number
-        return is_data or (is_as_full and not is_comment(row.filled[0]))
+        is_adjacent = row.number + 1 == header[0].number and not is_comment(row.filled[0])
+        is_as_wide = len(row.cells if is_all_text else row.filled) >= width > 1
+        return is_data or (is_adjacent and is_as_wide)
 
     wide = [row for row in above if not _is_title(row, width)]
     if doubtful := wide if len(wide) > MOST_PHRASES else list(filter(may_belong, above)):
@@ -177,27 +191,32 @@ def _mention_rows_above(name: str, above: list[Row], header: list[Row]) -> None:
 
 def _past_subheads(name: str, grid: Grid, head: Head, options: Options) -> Head:
     below = grid.rows[head.data_start : head.data_start + ROWS_SEARCHED]
-    if not (count := count_subheads(below, options.gaps)):
+    count = count_subheads(below, options.gaps)
+    skipped, header = below[:count], list(head.rows)
+    if all(row.cells == header[-1].cells for row in skipped):
         return head
-    if all(row.cells == head.rows[-1].cells for row in below[:count]):
-        return head
-    skipped, data_start = below[:count], head.data_start + count
-    last = skipped[-1]
-    # A list of properties, some of them numbers, may end in the row that names the columns.
-    ends_in_names = not last.has_values and len(last.filled) == _usual_width(below)
-    if options.header is None and ends_in_names and any(row.has_values for row in skipped):
-        guess = f"took {span([last])} as the header, and left out the rows above it"
-        _doubt(name, guess, [last])
-        return Head([last], data_start)
-    start = quoted(", ".join(skipped[0].filled))
-    warnings.warn(
-        f"{name}: left out {span(skipped)}, under the header, as units or notes: {start}. "
-        f"Confirm it with {option('first_row', below[count].number)}, or give an earlier row.",
-        stacklevel=2,
-    )
-    return Head(head.rows, data_start)
+    if options.header is None and (names := _names_among([*header, *skipped], below)):
+        header, skipped = [names], [row for row in skipped if row.number > names.number]
+        _doubt(name, f"took {span(header)} as the header, and left out the rows above it", header)
+    if skipped:
+        warnings.warn(
+            f"{name}: left out {span(skipped)}, under the header, as units or notes: "
+            f"{quoted(', '.join(skipped[0].filled))}. Confirm it with "
+            f"{option('first_row', below[count].number)}, or give an earlier row.",
+            stacklevel=2,
+        )
+    return Head(header, head.data_start + count)
+
+
+def _names_among(rows: list[Row], data: list[Row]) -> Row | None:
+    """A list of properties, some of them numbers, may be followed by the columns' names."""
+    properties = [at for at, row in enumerate(rows) if row.has_values]
+    if not properties or properties[-1] + 1 == len(rows):
+        return None
+    row = rows[properties[-1] + 1]
+    return row if len(row.filled) == _usual_width(data) and not are_units(row.filled) else None
 
 
 def _doubt(name: str, guess: str, header: list[Row]) -> None:
-    confirm = option("header", tuple(row.number for row in header) or False)
+    confirm = option("header", tuple(row.number for row in header))
     warnings.warn(f"{name}: {guess}. Confirm it with {confirm}, or give another row.", stacklevel=2)

@@ -5,7 +5,6 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from report.errors import InputError
 from report.inputs.grid import Grid, Merge, Row, check_size, quoted, span
@@ -46,11 +45,7 @@ def find_table(name: str, grid: Grid, options: Options) -> Layout:
     if width == 1:
         body = _with_empty_rows(body)
     numbers = [row.number for row in body]
-    cells = zip_longest(*(row.cells[:width] for row in body), fillvalue="")
-    found = [
-        (title or "", [cell.strip() for cell in column or [""] * len(body)])
-        for title, column in zip_longest(titles, cells)
-    ]
+    found = list(zip(titles or [""] * width, _columns(body, width), strict=True))
     _fill_merged(name, [column for _, column in found], numbers, grid.merges)
     index: list[str] = []
     found = without_side_notes(name, found, numbers)
@@ -124,6 +119,14 @@ def _with_empty_rows(body: list[Row]) -> list[Row]:
         return body
     by_number = {row.number: row for row in body}
     return [by_number.get(number, Row(number, [""])) for number in numbers]
+
+
+def _columns(body: list[Row], width: int) -> list[list[str]]:
+    rows = [
+        cells if len(cells) >= width else (*cells, *[""] * (width - len(cells)))
+        for _, cells in body
+    ]
+    return [[cells[at].strip() for cells in rows] for at in range(width)]
 
 
 def _fill_merged(

@@ -1,14 +1,17 @@
 """What lies under a table and is no part of it: notes, totals and stray cells."""
 
+import math
 import re
 import warnings
 from itertools import pairwise
 
 from report.inputs.grid import Row, is_comment, is_value, quoted, span
+from report.inputs.numbers import MARKS, Mark, spell
 from report.inputs.options import option
 
 ROWS_SEARCHED = 200
 WORDS_IN_A_SENTENCE = 6
+LEAST_ROWS_SUMMED = 3  # with fewer, a sum may be chance
 # No table has this many empty rows inside it.
 FAR_ROWS = 20
 _SOURCE = re.compile(r"(?i)(sources?|notes?|footnotes?|quelle|fuente|fonte|bron) ?:|©|[-_=]{5}")
@@ -23,12 +26,12 @@ def without_footer(name: str, body: list[Row], width: int) -> list[Row]:
     start = max(len(body) - ROWS_SEARCHED, 0)
     rows = body[start:]
     end = noted = _notes_start(rows, width) if width > 1 else len(rows)
-    if noted < len(rows) and _says_it_is_a_note(rows[noted]):
+    if noted < len(rows) and _says_it_is_a_note(rows[noted]) and not rows[noted].has_values:
         rows = rows[:noted]
     while end > 1:
         if (stray := _strays_start(rows[:end], width)) < end:
             end = stray
-        elif width > 1 and _TOTAL.fullmatch(rows[end - 1].filled[0]):
+        elif width > 1 and _holds_totals(rows[end - 1], body[: start + end - 1]):
             end -= 1
             break
         else:
@@ -73,6 +76,25 @@ def _opens_notes(row: Row, above: Row) -> bool:
     is_out_of_place = words > 1 and (lacks_separators or is_among_values)
     is_sentence = words >= WORDS_IN_A_SENTENCE or _FOOTNOTE.match(text) is not None
     return _says_it_is_a_note(row) or is_out_of_place or (is_sentence and bool(row.cell(0)))
+
+
+def _holds_totals(row: Row, above: list[Row]) -> bool:
+    """By its label, or where it has none by being the sum of the rows above."""
+    if _TOTAL.fullmatch(row.filled[0]):
+        return True
+    label = next(at for at in range(len(above[-1].cells)) if above[-1].cell(at))
+    if row.cell(label) or len(above) < LEAST_ROWS_SUMMED:
+        return False
+    places = [at for at in range(len(row.cells)) if row.cell(at)]
+    return all(any(_is_sum(row, above, at, mark) for mark in MARKS) for at in places)
+
+
+def _is_sum(row: Row, above: list[Row], at: int, mark: Mark) -> bool:
+    def number(row: Row) -> float:
+        spelling = spell(row.cell(at)).get(mark)
+        return spelling.read(row.cell(at)) if spelling else 0
+
+    return number(row) != 0 and math.isclose(number(row), sum(map(number, above)))
 
 
 def _strays_start(rows: list[Row], width: int) -> int:

@@ -26,7 +26,7 @@ class Outline:
     merges: list[Merge] = field(default_factory=list)
 
 
-def outline_sheets(name: str, raw: bytes, only: str | None) -> dict[str, Outline]:
+def outline_sheets(name: str, raw: bytes, wanted: str | None) -> dict[str, Outline]:
     """By title, for .xlsx and .ods. The sheets of an old .xls file cannot reach far."""
     if not raw.startswith(ZIP_START):
         return {}
@@ -34,8 +34,8 @@ def outline_sheets(name: str, raw: bytes, only: str | None) -> dict[str, Outline
         try:
             if "content.xml" in archive.namelist():  # read whole, whichever sheet is wanted
                 return dict(_ods_outlines(archive))
-            parts = _xlsx_parts(archive).items()
-            return {t: _xlsx_outline(archive, part) for t, part in parts if only in (None, t)}
+            parts = _xlsx_parts(archive, wanted)
+            return {title: _xlsx_outline(archive, part) for title, part in parts.items()}
         except (KeyError, ElementTree.ParseError):  # the workbook reader will say what is wrong
             return {}
 
@@ -49,13 +49,15 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**at for at, letter in enumerate(reversed(letters)))
 
 
-def _xlsx_parts(archive: zipfile.ZipFile) -> dict[str, str]:
+def _xlsx_parts(archive: zipfile.ZipFile, wanted: str | None) -> dict[str, str]:
+    """Where the wanted sheet is in the archive, or else each visible one."""
     relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     targets = {relation.attrib["Id"]: relation.attrib["Target"] for relation in relations}
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/*")
     return {
         sheet.attrib["name"]: "xl/" + targets[sheet.attrib[_RELATION]].removeprefix("/xl/")
         for sheet in sheets
+        if (sheet.get("name") == wanted if wanted else sheet.get("state") in (None, "visible"))
     }
 
 

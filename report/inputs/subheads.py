@@ -10,11 +10,14 @@ from report.inputs.numbers import is_gap
 LEAST_WORDS = 2
 ROWS_SAMPLED = 10
 _PLAIN_UNIT = r"[kMmµμnc]?(?:s|m|g|l|L|A|V|W|Wh|J|N|K|Pa|Hz|bar|mol)[23²³]?|h|min|sec|ppm|rpm|dB"
-_UNIT = re.compile(rf"[(\[].*[)\]]|%|(?:°|deg[ _]?[CF]?\b).*|(?:{_PLAIN_UNIT})(?:/.+)?|(?i:units?)")
+_UNIT = re.compile(
+    rf"[(\[].*[)\]]|[%$€£]|(?:°|deg[ _]?[CF]?\b).*|(?:{_PLAIN_UNIT})(?:/.+)?|(?i:units?)"
+)
 
 
 def are_units(cells: Sequence[str]) -> bool:
-    return 2 * sum(_UNIT.fullmatch(cell) is not None for cell in cells) > len(cells)
+    given = [cell for cell in cells if not is_gap(cell)]
+    return 2 * sum(_UNIT.fullmatch(cell) is not None for cell in given) > len(given)
 
 
 def count_subheads(rows: list[Row], gaps: Sequence[str]) -> int:
@@ -26,8 +29,7 @@ def count_subheads(rows: list[Row], gaps: Sequence[str]) -> int:
     is_keyed = all(_is_key(row.cell(key)) for row in data)
 
     def is_data(row: Row) -> bool:
-        has_no_label = not row.cell(key) and row.has_values
-        return _is_key(row.cell(key)) or has_no_label if is_keyed else row.has_values
+        return _is_key(row.cell(key)) if is_keyed and row.cell(key) else row.has_values
 
     count = next((at for at in range(middle) if is_data(rows[at])), middle)
     key_at = key if is_keyed else None
