@@ -19,7 +19,11 @@ def chromium():
     if not (program := shutil.which("chromium")):
         pytest.skip("chromium is not installed")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=FLAGS)
+        # Readers' browsers keep a page for the Back button, which Playwright would turn off.
+        unwanted = ["--disable-back-forward-cache"]
+        yield driver.chromium.launch(
+            executable_path=program, args=FLAGS, ignore_default_args=unwanted
+        )
 
 
 def write_files(folder, files):

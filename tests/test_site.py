@@ -11,8 +11,13 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 import pytest
 from browser import chromium, write_files
-from conftest import call
+from conftest import call, page_text
 from PIL import Image
+
+from report.project.settings import Settings
+from report.render.site.jobs import MarkOutdated, RosterEntry, WriteIndex
+
+expect = pytest.importorskip("playwright.sync_api").expect
 
 MARKUP = "<b id=bold>x</b> & <i>"
 EXPERIMENT = f"""
@@ -71,6 +76,10 @@ total = {" + ".join(["something"] * 20)}  # the "end"
 
 {"Filler. " * 400}
 
+Kaggle's Matérn kernel gave {{{{ 88749 }}}} and −3,735 at $\\gamma$.
+
+{"Filler. " * 400}
+
 [^note]: A footnote.
 """
 PROJECT = {
@@ -81,11 +90,26 @@ PROJECT = {
         history = "history.jsonl"
         [reports.growth]
         [reports.hw]
-        experiment = "growth"
+        experiment = "sums"
         template = "hw.md"
         each = "roster.csv"
+        [reports.de]
+        experiment = "sums"
+        language = "de"
+        labels = { Contents = "Gliederung" }
+        [reports.ar]
+        experiment = "sums"
+        language = "ar"
+        [reports.sales]
+        experiment = "sums"
+        each = "regions.csv"
     """,
-    "roster.csv": "name,authors,seed\nann,Ann Lee,2\nbo,Bo Chen,3\n",
+    "roster.csv": "name,authors,seed\nann,Ann Lee,2\nbo,Bo Chen,3\ncy,Cy Núñez,4\n",
+    "regions.csv": "name,seed\nnorth,5\nsouth,6\n",
+    "experiments/sums.py": "def run(*, seed: int = 1):\n"
+    "    return {'score': 12.5 * seed} | {f'answer_{at}': seed / at for at in range(1, 9)}",
+    "templates/sums.md": "# Sums\n\n{{ results.score }}\n\n## Amounts\n\n| amount |\n|--:|\n"
+    "{% for amount in [52000, 999.5, -1.25, 1200000] %}\n| {{ amount }} |\n{% endfor %}",
     "experiments/growth.py": EXPERIMENT,
     "templates/growth.md": TEMPLATE,
     "templates/hw.md": "# Homework\n\nYour numbat scores {{ results.score }}.\n",
@@ -99,7 +123,7 @@ PROJECT = {
     ),
 }
 REPORT = "growth/index.html"
-PAGES = ["index.html", REPORT, "history.html", "hw-key/index.html"]
+PAGES = ["index.html", REPORT, "history.html", "hw-key/index.html", "ar/index.html"]
 PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1280, "height": 720}
 
 
@@ -122,10 +146,24 @@ def site(browser, tmp_path_factory):
     return project / "site"
 
 
+@pytest.fixture(scope="module")
+def served(site):
+    """The site's address, under a sub-path of a server."""
+    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/site/"
+        server.shutdown()
+
+
 @pytest.fixture
-def visit(browser, site):
+def faults():
+    return []
+
+
+@pytest.fixture
+def visit(browser, site, faults):
     """Opens a page. Any console error, failed request or request off the site fails the test."""
-    faults = []
 
     def open_page(name, base=None, **options):
         base = base or f"{site.as_uri()}/"
@@ -156,10 +194,38 @@ def hits(page, query):
 def test_the_index_shows_each_headline_and_a_figure(visit):
     page = visit("index.html")
     assert page.title() == "Tests & <trials>"
-    first, second, *_ = page.locator("article").all()
+    first = page.locator("article").first
     assert "The score is 12.5" in first.inner_text()
     assert first.locator("img.plot").evaluate("image => image.naturalWidth") > 0
-    assert all(text in second.inner_text() for text in ["hw-ann", "Ann Lee", "scores 25"])
+
+
+def test_a_roster_is_one_entry_and_only_a_class_has_a_markers_key(visit):
+    cards = visit("index.html").locator("article")
+    assert cards.locator("h2").all_inner_texts()[1:] == ["Homework", "Sums", "Sums", "Sums"]
+    homework, regions = (card.locator("a").all_inner_texts() for card in (cards.nth(1), cards.last))
+    assert homework == ["Marker’s key", "Ann Lee", "Bo Chen", "Cy Núñez"]
+    assert regions == ["Overview", "north", "south"]
+
+
+def test_the_key_keeps_its_head_and_names_in_view_and_links_each_row(visit):
+    page = visit("hw-key/index.html", viewport={"width": 320, "height": 100})
+    box = page.locator(".key .scrolls")
+    box.evaluate("box => { box.scrollIntoView(); box.scrollTo(1000, 1000) }")
+    assert min(box.evaluate("box => [box.scrollLeft, box.scrollTop]")) > 0
+    assert page.locator("th").last.bounding_box()["y"] == pytest.approx(
+        box.bounding_box()["y"], abs=1
+    )
+    assert page.locator("td:first-child").last.bounding_box()["x"] == box.bounding_box()["x"]
+    assert page.locator("tr").last.inner_text().split()[:6] == [
+        "Cy",
+        "Núñez",
+        "cy",
+        "4",
+        "50.0",
+        "4",
+    ]
+    page.get_by_role("link", name="Cy Núñez").click()
+    page.wait_for_url("**/hw-cy/index.html")
 
 
 def test_every_link_leads_to_a_file_or_a_place_in_the_page(visit, site):
@@ -281,23 +347,104 @@ def test_search_shows_users_text_as_text(visit):
 def test_search_tells_reports_of_one_title_apart_and_works_by_keyboard(visit):
     page = visit(REPORT)
     labels = hits(page, "numbat").locator("b").all_inner_texts()
-    assert labels == ["Homework (hw-ann)", "Homework (hw-bo)"]
+    assert labels == ["Homework (ann)", "Homework (bo)", "Homework (cy)"]
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
-    page.wait_for_url("**/hw-bo/index.html")
+    page.wait_for_url("**/hw-bo/index.html*")
 
 
-def test_the_site_works_under_a_sub_path(visit, site):
-    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        base = f"http://127.0.0.1:{server.server_port}/site/"
-        page = visit("hw-ann/", base=base)
-        page.get_by_role("searchbox").fill("wombats")
+def test_search_finds_what_a_keyboard_types_and_authors(visit):
+    page = visit("index.html")
+    typed = {"kaggle's": "Kaggle’s", "Matern": "Matérn", "88749": "88,749", "-3,735": "−3,735"}
+    for query, found in (typed | {"-3735": "−3,735", "nunez": "Núñez", "γ": "γ"}).items():
+        assert hits(page, query).first.locator("mark").all_inner_texts()[:1] == [found]
+    assert "12.5 at x²." in hits(page, "the score is").first.inner_text()
+
+
+def test_a_hit_lands_on_its_word_and_marks_it_under_a_sub_path(visit, served):
+    page = visit("hw-ann/", base=served)
+    for query, word in [("matern", "Matérn"), ("quokka", "quokka")]:  # the second from that page
+        page.get_by_role("searchbox").fill(query)
         page.keyboard.press("Enter")
-        page.wait_for_url(f"{base}{REPORT}#wombats")
-        page.wait_for_load_state("networkidle")
-        server.shutdown()
+        expect(page.locator("main mark", has_text=word)).to_be_in_viewport()
+    assert page.url == f"{served}{REPORT}#method"
+
+
+def test_search_recovers_from_a_failed_request_and_closes_when_left(visit, served, faults):
+    page = visit("index.html", base=served)
+    page.route("**/search-index.js", lambda route: route.abort(), times=1)
+    hits(page, "quokk")
+    assert "could not be loaded" in page.inner_text(".hits")
+    assert "ERR_FAILED" in faults.pop()
+    page.keyboard.type("a")
+    expect(page.locator(".hits a")).to_have_count(1)
+    page.keyboard.press("Tab")
+    expect(page.locator(".hits a")).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(page.locator(".hits")).to_be_empty()
+
+
+def test_the_theme_survives_the_back_button_and_reaches_other_tabs(visit, served):
+    page = visit("index.html", base=served)
+    other = page.context.new_page()
+    other.goto(f"{served}history.html")
+    page.evaluate("addEventListener('pageshow', (event) => window.wasKept = event.persisted)")
+    page.get_by_text("Read the report").first.click()
+    page.get_by_role("button", name="dark mode").click()
+    expect(other.locator("html")).to_have_attribute("data-theme", "dark")
+    page.go_back(wait_until="commit")
+    assert page.evaluate("[window.wasKept, document.documentElement.dataset.theme]") == [
+        True,
+        "dark",
+    ]
+
+
+def test_a_phone_enlarges_figures_and_shows_where_equations_start(visit):
+    page = visit(REPORT, viewport=PHONE, has_touch=True, is_mobile=True)
+    page.locator(".plot").first.tap()
+    assert page.locator("dialog img").bounding_box()["width"] > 2 * PHONE["width"]
+    page.get_by_role("button", name="Close").tap()
+    page.get_by_role("link", name="Equation").tap()
+    equation = page.locator(".equation")
+    expect(equation).to_be_in_viewport()
+    assert equation.evaluate("box => [box.scrollWidth > box.clientWidth, box.scrollLeft]") == [
+        True,
+        0,
+    ]
+    sign = page.locator("th button").first.evaluate("b => getComputedStyle(b, '::after').content")
+    assert "↕" in sign
+
+
+def test_a_phone_shows_the_historys_newest_values(visit):
+    page = visit("history.html", viewport=PHONE)
+    for head in ("Now", "After"):
+        for cell in page.locator("th", has_text=head).all():
+            assert cell.bounding_box()["x"] + cell.bounding_box()["width"] <= PHONE["width"]
+    assert page.locator("th", has_text="After").count() == 3
+
+
+def test_a_german_page_has_german_labels_numbers_and_sorting(visit):
+    page = visit("de/index.html")
+    assert page.inner_text("nav summary") == "Gliederung"
+    page.get_by_role("button", name="amount").click()
+    assert page.locator("td").all_inner_texts() == ["−1,25", "999,5", "52.000", "1.200.000"]
+    page.get_by_role("searchbox", name="Berichte durchsuchen").fill("platypus")
+    expect(page.locator(".hits")).to_have_text("Nichts gefunden.")
+
+
+def test_an_arabic_page_is_mirrored_and_its_numbers_are_not(visit):
+    page = visit("ar/index.html")
+    text, outline = (page.locator(part).bounding_box() for part in ("main", "nav"))
+    assert outline["x"] > text["x"] + text["width"]
+    minus, digit = page.locator("td", has_text="1.25").evaluate(
+        """({ firstChild: text }) => ["−", "1"].map((character) => {
+          const range = new Range();
+          range.setStart(text, text.data.indexOf(character));
+          range.setEnd(text, text.data.indexOf(character) + 1);
+          return range.getBoundingClientRect().x;
+        })"""
+    )
+    assert minus < digit
 
 
 def test_the_history_shows_what_changed_and_the_trend(visit):
@@ -333,3 +480,27 @@ def test_one_file_each_changes_colours_logo_and_layout(visit, site):
     shown = Image.open(io.BytesIO(link.screenshot())).convert("RGB")
     red, green, _ = np.mean(shown, axis=(0, 1))
     assert red > green
+
+
+def test_the_index_lists_editions_and_failures_but_no_unlisted_sheet(site, tmp_path):
+    marked = site / "growth"
+    for name in ("once", "twice"):
+        (tmp_path / name).mkdir()
+        MarkOutdated(marked, Settings()).perform(tmp_path / name)
+        marked = tmp_path / name
+        shutil.copy(marked / "private/summary.json", marked / ".summary.json")
+    assert page_text(marked / "index.html").count("build of this report failed") == 1
+
+    WriteIndex(
+        Settings(),
+        summaries={"growth": marked / ".summary.json"},
+        rosters=(RosterEntry("hw", "Homework <1>", is_class=True),),
+        editions={"growth": ["2027-01-04T052300Z.pdf", "2027-01-11T052400Z.pdf"]},
+    ).perform(tmp_path)
+    text = page_text(tmp_path / "index.html")
+    assert "build of this report failed" in text
+    assert "January 11, 2027, 05:24 UTC January 4, 2027, 05:23 UTC" in text
+    assert text.endswith("Homework <1> Each student has their own link.")
+    assert 'href="editions/growth/2027-01-04T052300Z.pdf"' in (tmp_path / "index.html").read_text(
+        "utf-8"
+    )
