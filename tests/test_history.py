@@ -175,3 +175,18 @@ def test_moving_on_from_format_1_is_no_change(publisher):
         "date": "2026-11-01",
         "results": {"x": 1, "trace": None},
     }
+
+
+def test_a_template_shows_the_change_and_a_rebuild_keeps_it(project):
+    project.write(
+        {
+            "report.toml": "[site]\nhistory = 'history.jsonl'",
+            "history.jsonl": SAMPLES[0],
+            "experiments/a.py": "def run(): return {'level': 2.5}",
+            "templates/a.md": "Up {{ results.level - previous.results.level }} "
+            "since {{ previous.date|date }}.",
+        }
+    )
+    for flags in ([], ["--force"]):
+        project.build(*flags)
+        assert "Up 0.75 since November 3, 2026." in project.report("a").text
