@@ -272,7 +272,7 @@ def test_the_far_end_of_what_is_wide_can_be_reached_on_a_phone(visit):
         page.locator(selector).evaluate("end => end.scrollIntoView({inline: 'end'})")
         box = page.locator(selector).bounding_box()
         assert 0 < box["x"] < box["x"] + box["width"] <= PHONE["width"]
-    assert page.locator(".equation img").bounding_box()["height"] > 12
+    assert page.locator(".equation img").first.bounding_box()["height"] > 12
 
 
 @pytest.mark.parametrize(("scheme", "viewport"), [("light", DESKTOP), ("dark", PHONE)])

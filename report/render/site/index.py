@@ -73,7 +73,7 @@ def _searched(reports: dict[str, Json], rosters: tuple[RosterEntry, ...]) -> Ite
             "folder": folder,
             "group": group,
             "name": row,
-            "title": report.get("plain_title") or Markup(report["title"]).striptags(),
+            "title": report["plain_title"],
             "authors": ", ".join(report["authors"]),
             "sections": report["sections"],
         }
