@@ -143,13 +143,12 @@ def run(
     *,
     out: Place | None = None,
     pdf: bool = True,
-    overwrite: bool = False,
     listener: Listener | None = None,
 ) -> Published:
     """Build one experiment or notebook with no project file, as `labpress run` does."""
     project = single_report(Path(), os.fspath(experiment), dict(params or {}))
     name = project.reports[0].name
-    options = pipeline.Options(Path(out or Path("runs", name)), has_pdfs=pdf, overwrite=overwrite)
+    options = pipeline.Options(Path(out or Path("runs", name)), has_pdfs=pdf)
     return _built(project, options, None, listener or Echo()).reports[name]
 
 

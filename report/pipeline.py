@@ -14,7 +14,7 @@ from report.execute.jobs import RunExperiment
 from report.project.audience import Audience, for_audience
 from report.project.model import Project, Report
 from report.project.order import in_order, select
-from report.publish.anchors import check_anchors
+from report.publish.anchors import broken_anchors
 from report.publish.editions import open_editions
 from report.publish.guards import check_guards
 from report.publish.history import History, read_history
@@ -71,16 +71,16 @@ def _build(stages: Stages, options: Options) -> list[str]:
     chosen = select(project, options.only) if options.only else in_order(project)
     if options.only:
         site.check_it_can_be_added_to()
-    listener.planned(len(chosen))
 
     assets = stages.assets
     built = _make(stages, schedule, chosen, _presenter(stages, history, options.makes_pdfs))
+    for name, error in broken_anchors(built.values()).items():
+        schedule.fail(name, error)
+        del built[name]
     kept = _keep(stages, schedule, site, built)
     parts = [part for r in project.reports if (part := built.get(r.name) or kept.get(r.name))]
     if not built and not kept:
         _raise_failures(schedule.failures, "Nothing was published.")
-
-    check_anchors(parts)
 
     # What is hidden from the audience enters no record, and a draft adds to none.
     open_parts = [part for part in parts if not part.report.is_handout]
@@ -108,17 +108,14 @@ def _make(
     stages: Stages, schedule: Schedule, reports: Sequence[Report], present: Present
 ) -> dict[str, Part]:
     """Take each report from its parameters to guarded results, and have it presented."""
-    reports = list((_by_name(reports) | schedule.together(stages.fill_rows, reports)).values())
-    urls = schedule.together(stages.check_parameters, reports)
-
-    def download(some: Sequence[Report]) -> dict[str, dict[str, Path]]:
-        return {r.name: {url: stages.download(url) for url in urls[r.name]} for r in some}
-
-    downloads = schedule.together(download, reports)
+    filled = schedule.by_experiment(stages.fill_rows, reports)
+    reports = [filled.get(report.name, report) for report in reports]
+    urls = schedule.by_experiment(stages.check_parameters, reports)
+    downloads = schedule.in_turn(lambda name: stages.download(urls[name]), urls)
 
     def make(report: Report, parts: dict[str, Part]) -> Part:
         used = {name: part.results for name, part in parts.items()}
-        return present(report, stages.results(report, downloads[report.name], used), used)
+        return present(report, stages.results(report, downloads.get(report.name, {}), used), used)
 
     unprepared = dict(schedule.failures)
 
@@ -179,7 +176,6 @@ def verify(project: Project, out: Path, workers: Workers, listener: Listener) ->
     with tempfile.TemporaryDirectory() as folder:
         runner = Runner(Cache(Path(folder).resolve(), "verify"), workers, listener, [RunExperiment])
         needed = select(project, [report.name for report in shown])
-        listener.planned(len(needed))
         with runner.leaving_outputs_alone():
             fresh = _make(
                 Stages(project, runner), Schedule(project, runner), needed, _results_alone
@@ -211,10 +207,6 @@ def _open_stages(
 
 def _results_alone(report: Report, results: Path, _used: dict[str, Path]) -> Part:
     return Part(report, results, {})
-
-
-def _by_name(reports: Sequence[Report]) -> dict[str, Report]:
-    return {report.name: report for report in reports}
 
 
 def _raise_failures(failures: dict[str, LabpressError], outcome: str) -> None:

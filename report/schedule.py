@@ -1,8 +1,9 @@
 """Working through reports side by side, each after those that it uses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 from report.cache.runner import Runner
@@ -21,21 +22,42 @@ class Schedule:
     keep_going: bool = False
     failures: dict[str, LabpressError] = field(default_factory=dict)
 
-    def together(
-        self, work: Callable[[Sequence[Report]], dict[str, Result]], reports: Sequence[Report]
+    def fail(self, name: str, error: LabpressError) -> None:
+        if not self.keep_going or isinstance(error, PangoMissingError):
+            raise error
+        self.failures.setdefault(name, error)
+
+    def by_experiment(
+        self, work: Callable[[list[Report]], dict[str, Result]], reports: Sequence[Report]
     ) -> dict[str, Result]:
-        """Work that is quickest for all reports at once. Halving finds those that it fails for."""
-        reports = [report for report in reports if report.name not in self.failures]
-        try:
-            return work(reports)
-        except LabpressError as error:
-            if not self.keep_going:
-                raise
-            if len(reports) == 1:
-                self.failures[reports[0].name] = error
-                return {}
-        half = len(reports) // 2
-        return self.together(work, reports[:half]) | self.together(work, reports[half:])
+        """Work that is quickest for all the reports of an experiment at once."""
+
+        def attempt(group: list[Report]) -> dict[str, Result]:
+            try:
+                return work(group)
+            except LabpressError as error:
+                if len(group) == 1 or not self.keep_going:
+                    self.fail(group[0].name, error)
+                    return {}
+            half = len(group) // 2  # to find the ones that it fails for
+            return attempt(group[:half]) | attempt(group[half:])
+
+        groups: dict[tuple[str, Path | None], list[Report]] = {}
+        for report in reports:
+            if report.experiment and report.name not in self.failures:
+                groups.setdefault((report.experiment, report.notebook), []).append(report)
+        found = self.runner.each(attempt, groups.values())
+        return {name: result for results in found for name, result in results.items()}
+
+    def in_turn(self, work: Callable[[str], Result], names: Iterable[str]) -> dict[str, Result]:
+        """In this thread, where Ctrl-C ends a wait."""
+        results = {}
+        for name in names:
+            try:
+                results[name] = work(name)
+            except LabpressError as error:
+                self.fail(name, error)
+        return results
 
     def each(
         self, work: Callable[[Report, dict[str, Result]], Result], reports: Sequence[Report]
@@ -57,9 +79,7 @@ class Schedule:
                 if report.name not in self.failures:
                     result = work(report, ready)
             except LabpressError as error:
-                if not self.keep_going or isinstance(error, PangoMissingError):
-                    raise
-                self.failures[report.name] = error
+                self.fail(report.name, error)
             finally:
                 outcomes[report.name].set_result(result)
 

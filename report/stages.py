@@ -51,52 +51,35 @@ class Stages:
             job = DescribeNotebook(report.notebook, read_notebook(report.notebook).parameters)
         return dict(self._answer(report, "about", job, "about.json"))
 
-    def fill_rows(self, reports: Sequence[Report]) -> dict[str, Report]:
-        """The reports, with those of their rosters' columns that turn out to be parameters."""
-        filled = {report.name: report for report in reports}
-        for group in _by_experiment([r for r in reports if r.row and r.row.seed is not None]):
-            parameters = self.describe(group[0])["flags"]
-            filled |= {report.name: with_offered_columns(report, parameters) for report in group}
-        return filled
+    def fill_rows(self, group: list[Report]) -> dict[str, Report]:
+        """Rows of one experiment, given those of their columns that turn out to be parameters."""
+        rows = [report for report in group if report.row and report.row.offers is not None]
+        parameters = self.describe(rows[0])["flags"] if rows else ()
+        return {report.name: with_offered_columns(report, parameters) for report in rows}
 
-    def check_parameters(self, reports: Sequence[Report]) -> dict[str, list[str]]:
-        """Before anything runs. Returns the URLs that each report asks for."""
+    def check_parameters(self, group: list[Report]) -> dict[str, list[str]]:
+        """Of one experiment, before anything runs. Returns the URLs that each report asks for."""
+        first, params = group[0], {report.name: report.params for report in group}
+        uses = {report.name: report.uses for report in group if report.uses}
+        job: Job = CheckParameters(first.experiment, params, uses)
+        if first.notebook:
+            job = CheckNotebook(first.notebook, read_notebook(first.notebook).parameters, params)
+        return dict(self._answer(first, "check", job, "urls.json"))
 
-        def check(group: list[Report]) -> Any:
-            first, params = group[0], {report.name: report.params for report in group}
-            uses = {report.name: report.uses for report in group if report.uses}
-            job: Job = CheckParameters(first.experiment, params, uses)
-            if first.notebook:
-                job = CheckNotebook(
-                    first.notebook, read_notebook(first.notebook).parameters, params
-                )
-            return self._answer(first, "check", job, "urls.json")
-
-        # Runner.each stops the workers at a failure, which --keep-going must outlive.
-        def outcome(group: list[Report]) -> Any:
-            try:
-                return check(group)
-            except LabpressError as error:
-                return error
-
-        urls: dict[str, list[str]] = {report.name: [] for report in reports}
-        for found in self.runner.each(outcome, _by_experiment(reports)):
-            if isinstance(found, LabpressError):
-                raise found
-            urls |= found
-        return urls
-
-    def download(self, address: str) -> Path:
+    def download(self, addresses: list[str]) -> dict[str, Path]:
         """Each address is asked once, however many reports read it."""
-        if address not in self._downloads:
-            folder = self.runner.cache.make(self.runner.cache.folder / "downloads")
-            try:
-                self._downloads[address] = fetch(Url(address), folder)
-            except LabpressError as error:
-                self._downloads[address] = error
-        if isinstance(outcome := self._downloads[address], LabpressError):
-            raise outcome
-        return outcome
+        copies = {}
+        for address in addresses:
+            if address not in self._downloads:
+                folder = self.runner.cache.make(self.runner.cache.folder / "downloads")
+                try:
+                    self._downloads[address] = fetch(Url(address), folder)
+                except LabpressError as error:
+                    self._downloads[address] = error
+            if isinstance(outcome := self._downloads[address], LabpressError):
+                raise outcome
+            copies[address] = outcome
+        return copies
 
     def results(self, report: Report, downloads: dict[str, Path], used: dict[str, Path]) -> Path:
         """`used` holds the results of other reports, by their names."""
@@ -121,13 +104,14 @@ class Stages:
             experiment=report.experiment,
             template=report.template,
             settings=self._key_settings(report) if report.key_to else report.settings,
-            site_title=self.project.site.title,
             results=results,
             is_handout=report.is_handout,
             has_pdf=self.links_pdfs,
             shows_solutions=report.is_released,
             notebook=report.notebook,
-            used={} if report.key_to else used,
+            is_unlisted=bool(report.secret_folder),
+            previous=previous,
+            used={} if report.key_to else self._grouped(report, used),
             pages=self._linkable,
             site=self.project.site,
         )
@@ -208,14 +192,6 @@ class Stages:
         )
         done = self.runner.run(Step(f"experiments/{name}/{question}", job))
         return json.loads((done.folder / file).read_bytes())
-
-
-def _by_experiment(reports: Sequence[Report]) -> list[list[Report]]:
-    groups: dict[tuple[str, Path | None], list[Report]] = {}
-    for report in reports:
-        if report.experiment:
-            groups.setdefault((report.experiment, report.notebook), []).append(report)
-    return list(groups.values())
 
 
 def _entry(roster: Roster, parts: Sequence[Part]) -> RosterEntry:

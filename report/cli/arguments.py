@@ -53,7 +53,7 @@ _COMMANDS = {
     ),
     "run": (
         "build one report into runs/EXPERIMENT/",
-        "experiment --out --no-pdf --overwrite --quiet",
+        "experiment --out --no-pdf --quiet",
     ),
     "new": ("make a small working project", "folder --from"),
     "serve": ("preview the site, and rebuild it on every change", "--project --port --handout"),

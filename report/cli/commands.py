@@ -36,14 +36,8 @@ def run(options: Namespace, progress: Progress) -> None:
     if {"-h", "--help"} & set(options.flags):
         print_help(options.experiment, api.describe(options.experiment))
         return
-    report = api.run(
-        options.experiment,
-        read_flags(options.flags),
-        out=options.out,
-        pdf=not options.no_pdf,
-        overwrite=options.overwrite,
-        listener=progress,
-    )
+    params, pdf = read_flags(options.flags), not options.no_pdf
+    report = api.run(options.experiment, params, out=options.out, pdf=pdf, listener=progress)
     for file in filter(None, [report.page, report.pdf]):
         progress.say(f"Published {_shown(file)}")
 

@@ -34,7 +34,7 @@ def print_help(experiment: str, about: Json) -> None:
         "--data a.csv encoding=cp1250 header=3",
         conflict_handler="resolve",
     )
-    add_options(parser, ["--out", "--no-pdf", "--overwrite", "--quiet"])
+    add_options(parser, ["--out", "--no-pdf", "--quiet"])
     group = parser.add_argument_group("parameters")
     for name, flag in about["flags"].items():
         text = f"{flag['help']} ({flag['kind']}{flag['default']})".replace("%", "%%")

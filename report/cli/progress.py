@@ -58,13 +58,15 @@ class Progress(Echo):
         with self._lock:
             if self._held is not None:
                 self._held.append(text)
-            elif self._bar:
+            elif self._bar and text.endswith("\n"):
                 self._bar.console.out(text.removesuffix("\n"), highlight=False)
             else:
+                self._stop_bar()  # which would draw over an unfinished line, such as a prompt
                 super()._write(text, stream)
 
     def _draw_bar(self) -> None:
-        if self._held is not None or not (sys.stdout.isatty() and sys.stderr.isatty()):
+        is_watched = self._held is None and sys.stdout.isatty() and sys.stderr.isatty()
+        if not is_watched or self._unfinished_line is not None:
             return
         if not self._bar:
             from rich import progress

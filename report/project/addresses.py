@@ -2,7 +2,6 @@
 
 import hmac
 import os
-import secrets
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,7 +36,7 @@ def _secret(file: Path) -> bytes:
                 "Run labpress build --public on your own machine, and commit that file."
             )
         with suppress(FileExistsError), file.open("x", encoding="ascii") as new:
-            new.write(f"{_ABOUT}{secrets.token_hex(_SECRET_BYTES)}\n")
+            new.write(f"{_ABOUT}{os.urandom(_SECRET_BYTES).hex()}\n")
     lines = file.read_text("utf-8-sig", errors="replace").splitlines()
     secret = "".join(line.strip() for line in lines if not line.startswith("#"))
     if len(secret) < _SECRET_BYTES:

@@ -29,9 +29,8 @@ class Row:
     name: str
     authors: tuple[str, ...] = ()
     email: str = ""
-    offers: dict[str, str] = field(default_factory=dict)
+    offers: dict[str, str] | None = None
     """Cells by their column's title, which count only if the experiment has such a parameter."""
-    seed: int | None = None
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def read_roster(section: Section, common: Report, root: Path) -> tuple[Roster, l
 
 def with_offered_columns(report: Report, parameters: Collection[str]) -> Report:
     """A row's report, given the cells and the seed for which its experiment has parameters."""
-    assert report.row
+    assert report.row and report.row.offers is not None
     known = {_plain(name): name for name in parameters}
     unfilled = known.keys() - set(map(_plain, report.row.offers))
     taken: dict[str, Typed] = {}
@@ -83,7 +83,7 @@ def with_offered_columns(report: Report, parameters: Collection[str]) -> Report:
                 f'{report.row.roster}: the roster\'s column "{title}" is no parameter. '
                 f'Did you mean "{known[close[0]]}"? If not, add ignore = ["{title}"] to each.'
             )
-    seed = {"seed": Typed((str(report.row.seed),))} if "seed" in parameters else {}
+    seed = {"seed": Typed((str(_seed(report.row)),))} if "seed" in parameters else {}
     return replace(report, params=seed | report.params | taken)
 
 
@@ -146,7 +146,7 @@ def _sheet(
     others = {title: cells[title] for title in columns.others}
     params = common.params
     if names_columns:
-        row = replace(row, offers=others, seed=_seed(common.name, name))
+        row = replace(row, offers=others)
     else:
         params = params | {title: Typed((cell,)) for title, cell in others.items() if cell}
     return replace(
@@ -158,9 +158,9 @@ def _sheet(
     )
 
 
-def _seed(roster: str, row: str) -> int:
+def _seed(row: Row) -> int:
     """31 bits, which every library takes. Sheets already handed out depend on this formula."""
-    digest = hashlib.sha256(f"{roster}\n{row.casefold()}".encode()).digest()
+    digest = hashlib.sha256(f"{row.roster}\n{row.name.casefold()}".encode()).digest()
     return int.from_bytes(digest[:4]) >> 1
 
 

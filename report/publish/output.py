@@ -29,6 +29,7 @@ class Output:
     """A folder that `owner` publishes to. With `overwrite`, the user has given up what is there."""
 
     folder: Path
+    command: str
     owner: str
     audience: Audience
     overwrite: bool
@@ -41,13 +42,13 @@ class Output:
     ) -> "Output":
         """Refuses at once what no build could put right, rather than after the experiments."""
         before, owner = read_manifest(folder), _owner(folder, root, command)
-        output = cls(folder, owner, audience, overwrite, before)
+        output = cls(folder, command, owner, audience, overwrite, before)
         if not overwrite and output._holds_a_site:
             if before.owner not in ("", owner):
-                raise _refusal(f"{folder} holds the site of another project or command.")
+                raise output._refusal(f"{folder} holds the site of another project or command.")
             if audience.sees_more_than(before.audience):
                 flag = "--handout" if before.audience is Audience.STUDENTS else "--public"
-                raise _refusal(
+                raise output._refusal(
                     f"{folder} was built with {flag}, and this build would put answers in it."
                 )
         return output
@@ -152,7 +153,7 @@ class Output:
         if problems := list(dict.fromkeys(self._problems(at_risk))):
             more = len(problems) - _MOST_FILES_NAMED
             rest = [f"So it is with {more} more."] if more > 0 else []
-            raise _refusal("\n".join([*problems[:_MOST_FILES_NAMED], *rest]), "\n")
+            raise self._refusal(*problems[:_MOST_FILES_NAMED], *rest)
 
     def _problems(self, names: list[str]) -> Iterator[str]:
         listed = self.before.files
@@ -163,9 +164,15 @@ class Output:
                 if _was_edited(file, digests):
                     yield f"{file} has been changed since labpress wrote it."
             elif name in self._from_any_build:
-                yield f"{self.folder} holds a copy of a site, but not its list of files, {MANIFEST}."
+                yield f"{self.folder} holds a copy of a site without its list, {MANIFEST}."
             else:
                 yield f"{file} is in the way, and labpress did not write it."
+
+    def _refusal(self, *problems: str) -> InputError:
+        remedy = "Move what is there, or choose another folder with --out."
+        if self.command == "build":
+            remedy += " To give up what is there, add --overwrite."
+        return InputError("\n".join([*problems, f"Nothing was published. {remedy}"]))
 
 
 def _owner(folder: Path, root: Path, command: str) -> str:
@@ -183,13 +190,6 @@ def _was_edited(file: Path, digests: list[str]) -> bool:
 
 def _is_signed(page: Path) -> bool:
     return page.is_file() and _SIGNATURE in page.read_bytes()
-
-
-def _refusal(problem: str, gap: str = " ") -> InputError:
-    return InputError(
-        f"{problem}{gap}Nothing was published. Choose another folder with --out, "
-        "or add --overwrite to give up what is there."
-    )
 
 
 def _order(name: str) -> tuple[bool, bool, str]:

@@ -16,7 +16,6 @@ class WritePage(Job):
     experiment: str
     template: str | None
     settings: Settings
-    site_title: str
     results: Path
     is_handout: bool
     has_pdf: bool

@@ -132,7 +132,7 @@ def _publish(
     common = {
         "page": page,
         "settings": settings,
-        "site_title": page.site_title,
+        "site_title": page.site.title,
         "title": title,
         "lead": document.lead,
         "headings": document.headings,
