@@ -1,6 +1,7 @@
 """The bias-variance study, against closed forms, certified values and the course's files."""
 
 import pickle
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.polynomial import Polynomial
 
 from experiments.bias_variance import run
 from experiments.bias_variance.decomposition import decompose
-from experiments.bias_variance.noise import difference_noise, label_noise, pool
+from experiments.bias_variance.noise import difference_noise, label_noise, pool, unevenness
 from experiments.bias_variance.points import Points
 from experiments.bias_variance.polynomials import fit_every_degree, legendre_basis
 from experiments.bias_variance.study import conduct, decomposition_table
@@ -109,6 +110,39 @@ def test_noise_in_test_labels_is_measured_from_the_data(noise):
     assert label_noise(pool(train), train, test) == pytest.approx(noise**2, rel=0.1)
 
 
+def test_noisy_labels_are_not_called_clean_for_lying_where_the_noise_is_small():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 10, 600)
+    points = Points(x, x + rng.normal(0, np.where(x < 5, 0.1, 30)))
+    train, quiet = points[np.arange(500)], points[500 + np.flatnonzero(x[500:] < 5)]
+    assert label_noise(pool(train), train, quiet) > 0
+    assert label_noise(pool(train), train, quiet[np.arange(3)], held_out=True) > 0
+
+
+@pytest.mark.parametrize("rows", [40, 200, 3000])
+def test_noise_is_called_uneven_only_where_it_is(rows):
+    rng = np.random.default_rng(rows)
+    even = [parabola(rng, rows, 1) for _ in range(10)]
+    assert not any(unevenness(pool(points), points) for points in even)
+    x = rng.uniform(0, 1, rows)
+    fanned = Points(x, rng.normal(0, np.where(x < np.median(x), 1, 10)))
+    found = unevenness(pool(fanned), fanned)
+    assert found.least_at < np.median(x) < found.most_at
+    assert found.most == pytest.approx(100, rel=1)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_cycle_that_no_polynomial_follows_is_not_called_irreducible(tmp_path):
+    month = np.arange(240)
+    value = month**2 / 200 + 30 * np.sin(month * np.pi / 6)
+    results = run(
+        train=saved(tmp_path, row=month + 1, year=1990 + month / 12, value=value), max_degree=3
+    )
+    assert results["_verdicts"].noise == "overstated"
+    assert results["checks"].set_index("check").status["Noise"] == "problem"
+    assert [(held.column, held.rows) for held in results["_verdicts"].holdouts] == [("year", 48)]
+
+
 @pytest.mark.parametrize("noise", [0, 1])
 def test_corrected_figures_match_the_closed_form(noise):
     rng = np.random.default_rng(0)
@@ -146,13 +180,13 @@ def test_the_course_files_give_the_reference_figures(course):
     assert table.bias_raw[20] == pytest.approx(309, rel=0.05)
     assert "The test labels show no appreciable noise" in course.text
     assert "300 at degree 20" in course.text
+    assert not re.search(r"\de[-+]\d", course.text)
 
 
 def test_filip_is_reproduced_through_the_command(run_study, shared):
     filip = shared / "nist" / "filip.csv"
     report = run_study("bias_variance", "--train", filip, "--test", filip, "--folds", 2)
     assert report.table("pooled").rss[10] == pytest.approx(FILIP_RSS, rel=1e-10, abs=0)
-    assert "7.958513822e-04" in report.text.replace("−", "-")
     assert "write-up" not in report.text
 
 
@@ -201,6 +235,28 @@ def test_drawn_points_follow_the_course_law():
     np.testing.assert_allclose(results["test"].y, 0.05 * x**3 - 0.02 * x**2 - 0.01 * x + 1)
     assert (len(results["train"]), len(x), results["best_degree"]) == (8000, 80, 3)
     assert results["noise_variance"] == pytest.approx(3624**2, rel=0.05)
+    found = results["_verdicts"]
+    assert (found.noise, found.uneven, found.holdouts) == ("confirmed", None, [])
+    assert (found.underfitting, found.overfitting[1], found.variance_rises) == ((1, 2), 20, True)
+
+
+@pytest.mark.parametrize("shape", [(200,), (1, 200), (10, 20)])
+def test_x_and_y_in_files_of_their_own_give_what_one_file_gives(tmp_path, shape):
+    rng = np.random.default_rng(0)
+    train, test = parabola(rng, 200, 0.3), parabola(rng, 30, 0)
+    arrays = {"train": train.x.reshape(shape), "train_y": train.y.reshape(shape)}
+    arrays |= {"test": test.x, "test_y": test.y}
+    arrays |= {
+        "both": np.column_stack([train.x, train.y]),
+        "both_test": np.column_stack([test.x, test.y]),
+    }
+    files = {name: tmp_path / f"{name}.pkl" for name in arrays}
+    for name, values in arrays.items():
+        files[name].write_bytes(pickle.dumps(values))
+    together = run(train=files.pop("both"), test=files.pop("both_test"), max_degree=3)
+    assert run(**files, max_degree=3)["decomposition"].equals(together["decomposition"])
+    with pytest.raises(InputError, match="Each x needs its y" if 200 in shape else "Name a column"):
+        run(train=files["train"], train_y=files["test_y"])
 
 
 def test_an_exact_polynomial_gets_its_own_degree_and_no_noise(tmp_path):
@@ -225,13 +281,13 @@ def test_the_poorest_set_caps_the_degree(tmp_path):
         ({}, {"folds": 40}, "Set folds to 20 or less"),
         ({}, {"x": "aa", "y": "b"}, 'Did you mean "a"'),
         ({}, {"x": "a", "y": "A"}, "two different columns"),
-        ({"c": range(50)}, {}, "Name two columns"),
+        ({"c": np.cos(range(50))}, {}, "Name two columns"),
         ({"a": [7] * 50}, {}, "fewer than two values"),
         ({"a": [0] * 45 + [1] * 5}, {}, "only one value of x"),
         ({"a": ["red", "blue"] * 25}, {"x": "a"}, "is not a number"),
     ],
 )
 def test_bad_input_names_its_cause(tmp_path, columns, parameters, message):
-    path = saved(tmp_path, **{"a": range(50), "b": np.sin(range(50))} | columns)
+    path = saved(tmp_path, **{"a": range(2, 52), "b": np.sin(range(50))} | columns)
     with pytest.raises(InputError, match=message):
         run(train=path, **parameters)

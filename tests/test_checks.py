@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from experiments._shared import checks, figures, tables
+from experiments._shared import checks, figures, tables, wording
 from experiments._shared.features import GAP
 from report import InputError
 
@@ -93,6 +93,14 @@ def test_a_test_file_takes_the_training_columns_and_levels(saved):
     assert 'never saw: 1 of 3, in "kind"' in checks.novelty(train, test).finding
 
 
+def test_a_test_file_is_read_by_the_training_files_decimal_mark(tmp_path):
+    rows = "".join(f"{k}.00{k}\t{k},5\n" for k in range(1, 9))
+    (tmp_path / "train.tsv").write_text(f"area\ty\n{rows}")
+    (tmp_path / "test.tsv").write_text("area\tnote\n2.001\ta\n3.001\tb\n")
+    test = tables.load_like(tmp_path / "test.tsv", tables.load(tmp_path / "train.tsv", "y"))
+    assert test.features.numbers.tolist() == [[2001], [3001]]
+
+
 def test_a_split_is_a_seeded_partition():
     train, test = tables.split(506, 0.3, 1)
     assert (len(test), sorted([*train, *test])) == (152, list(range(506)))
@@ -101,7 +109,9 @@ def test_a_split_is_a_seeded_partition():
 
 def problems(data):
     loaded = table(data)
-    found = checks.data_checks(loaded[:70], loaded[70:])
+    known = loaded.features[:70]
+    inflation = checks.variance_inflation(known.number_names, known.numbers)
+    found = checks.data_checks(loaded[:70], loaded[70:], inflation)
     return {check.check: check.finding for check in found if check.status == "problem"}
 
 
@@ -133,6 +143,29 @@ def test_problems_and_nothing_else_are_warned_of():
     assert list(published.status) == ["problem", "ok", "problem", "ok"]
     assert "75.0%" in published.finding[3]
     assert len(caught) == 2
+
+
+def test_enough_rows_goes_by_the_coefficients_that_a_penalty_leaves_free():
+    check = checks.enough_rows(1260, 668, effective=140.2)
+    assert check.status == "note"
+    assert "668 coefficients" in check.finding
+    assert checks.enough_rows(1260, 668, effective=700).status == "problem"
+    assert checks.enough_rows(12, 20, effective=1).status == "problem"
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(2019, "2019"), (88_749.2, "88,749"), (-0.04612, "−0.0461"), (1.476e11, "1.48\xa0×\xa010¹¹")],
+)
+def test_checks_and_figures_write_numbers_as_the_prose_does(value, text):
+    assert wording.number(value) == text
+
+
+def test_ticks_are_grouped_once_one_has_five_digits():
+    _, (axes,) = figures.new_figure()
+    axes.set(xticks=[1990, 2020], yticks=[5_000, 200_000])
+    labels = [label.get_text() for label in [*axes.get_xticklabels(), *axes.get_yticklabels()]]
+    assert labels == ["1990", "2020", "5,000", "200,000"]
 
 
 def test_text_in_a_figure_stays_literal():

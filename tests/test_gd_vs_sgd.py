@@ -12,7 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from experiments._shared import tables
-from experiments.gd_vs_sgd import method, run, trials
+from experiments.gd_vs_sgd import findings, method, run, trials
+from experiments.gd_vs_sgd.comparison import Settings, compare
 from experiments.gd_vs_sgd.design import encode, standardise
 from report import InputError
 
@@ -152,6 +153,69 @@ def test_more_columns_than_rows_give_the_smallest_exact_fit(study):
     results = study(data, target="c0")
     assert results["converged"]
     assert results["scores"].train_mse[0] == pytest.approx(0, abs=1e-15)
+
+
+def compared(x, y, **changes):
+    frame = pd.DataFrame(x).add_prefix("c").assign(y=y)
+    rows = np.arange(len(y))
+    design = standardise(encode(tables.from_frame(frame, "t.csv", "y")), rows, rows)
+    settings = {"learning_rate": None, "penalty": 0, "tolerance": None, "max_iterations": 20_000}
+    return compare(design, Settings(**settings | changes, seed=0))
+
+
+@pytest.mark.parametrize(("gap", "cause"), [(0.05, "stopping rule"), (100, "single rows")])
+def test_sgd_is_said_to_stop_early_only_where_running_on_would_cure_it(gap, cause):
+    a, wobble, noise = np.random.default_rng(0).normal(size=(3, 300))
+    fit = compared(np.column_stack([a, a + gap * wobble]), 3 * a + 0.3 * wobble + noise)
+    later, _ = method.fit_sgd(fit.design.x, fit.design.y, 0, 0, passes=20_000)
+    cured = fit.excess(fit.thetas["sgd"]) - fit.excess(later) > 0.05
+    assert findings.sgd_cause(fit) == cause
+    assert cured == (cause == "stopping rule")
+
+    theta = np.array([0, 0, fit.design.y.mean()])
+    for step in range(1, 300 * fit.passes + 1):
+        theta = theta - 0.01 / step**0.25 * (fit.gram @ theta - fit.moment)
+    assert findings.noiseless_excess(fit) == pytest.approx(fit.excess(theta), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("changes", "obstacle"),
+    [({"penalty": 1e6}, "penalty"), ({"learning_rate": 1e-6}, "rate too low"), ({}, None)],
+)
+def test_what_slowed_a_descent_is_named(changes, obstacle):
+    x, y = problem(0)
+    assert findings.obstacle(compared(x[:, :-1], y, max_iterations=3, **changes)) == obstacle
+
+
+def test_bostons_verdicts(boston):
+    found = boston["_verdicts"]
+    assert (found.winner, found.unscaled_sgd, found.unscaled_gd_loses) == (None, "diverges", True)
+    assert (found.collinear, found.holdouts, found.diverges_visibly) == ([], [], True)
+
+
+def test_the_figures_show_the_rates_and_the_divergence_that_the_text_describes(boston):
+    labels = [text.get_text() for text in boston["rate_sweep"].axes[0].texts]
+    assert all(f"η = {rate:.3g}" in labels for rate in boston["rates"].rate.iloc[[0, -1]])
+    growth = []
+    for axes in boston["contour"].axes:
+        path, _, minimum = (line.get_xydata() for line in axes.lines)
+        growth.append(np.linalg.norm(path[-1] - minimum) / np.linalg.norm(path[0] - minimum))
+    assert max(growth[:2]) < 1 < growth[2]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_series_is_also_scored_on_its_last_rows(study):
+    a, noise = np.random.default_rng(0).normal(size=(2, 100))
+    data = pd.DataFrame({"year": np.arange(1900, 2000), "a": a, "b": a + noise / 15})
+    data["y"] = a + (np.arange(100) / 20) ** 2
+    results = study(data.sample(frac=1, random_state=0), target="y")
+    x, y = data.drop(columns="y"), data.y
+    forecast = LinearRegression().fit(x[:70], y[:70]).predict(x[70:])
+    assert results["mse_forward"] == pytest.approx(np.mean((y[70:] - forecast) ** 2))
+    status = results["checks"].set_index("check").status
+    assert status["Forward in time"] == "problem"
+    assert sorted(results["_verdicts"].collinear) == ["a", "b"]
+    assert status["Constant or collinear columns"] != "ok"
 
 
 @pytest.mark.parametrize(

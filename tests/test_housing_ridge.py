@@ -1,5 +1,7 @@
 """The housing study against scikit-learn, closed forms and the reference scores."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,9 +11,9 @@ from sklearn.metrics import root_mean_squared_log_error
 from sklearn.model_selection import KFold
 
 from experiments._shared.tables import from_frame, load, split
-from experiments.housing_ridge import ridge, run
+from experiments.housing_ridge import findings, ridge, run
 from experiments.housing_ridge.baseline import fit_baseline
-from experiments.housing_ridge.comparison import run_trials
+from experiments.housing_ridge.comparison import conduct
 from experiments.housing_ridge.explanation import drivers
 from experiments.housing_ridge.tuned import fit_tuned, matern
 from report import InputError
@@ -63,6 +65,14 @@ def test_leave_one_out_equals_refitting_without_each_row(columns, monkeypatch):
         refit = Ridge(search.penalty).fit(x[rest], y[rest], weights[rest])
         assert search.residuals[row] == pytest.approx(y[row] - refit.predict(x[[row]])[0])
     assert search.ridge.w == pytest.approx(Ridge(search.penalty).fit(x, y, weights).coef_)
+
+
+def test_effective_coefficients_are_the_trace_of_the_hat_matrix():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(20, 30))
+    search = ridge.search_penalty(x, x[:, 0] + rng.normal(size=20), np.ones(20))
+    hat = Ridge(search.penalty).fit(x, np.eye(20)).predict(x)
+    assert search.freedom == pytest.approx(np.trace(hat))
 
 
 def test_kernel_is_scikit_learns_matern():
@@ -138,7 +148,7 @@ def test_tuned_model_learns_an_interaction():
 
 
 def test_drivers_recover_the_law_behind_the_prices():
-    found = drivers(run_trials(table_of(homes(500)), 0.14, 0.01, 0)[0]).set_index("feature")
+    found = drivers(conduct(table_of(homes(500)), 0.14, 0.01, 0).first).set_index("feature")
     area, side = found.loc["area"], found.loc["side"]
     doublings = (float(area["to"]) - float(area["from"])) / 100
     assert area["relative_change"] == pytest.approx(2**doublings - 1, rel=0.05)
@@ -190,6 +200,52 @@ def test_a_parameter_out_of_range_is_named(wrong, tmp_path):
         run(train=saved(homes(20), tmp_path / "homes.csv"), target="price", **wrong)
 
 
+def test_verdicts_on_scores_follow_the_scores():
+    errors = pd.DataFrame({"Baseline": [5, 5], "Log": [3, 6], "Tuned": [2, 2], "Boosting": [2, 1]})
+    assert [contest.wins for contest in findings.contests(errors)] == [1, 2, 0]
+    assert findings.log_share(errors.iloc[0]) == pytest.approx(2 / 3)
+    assert findings.log_share(errors.iloc[1]) is None
+    coverages = [(0.5, 10), (0.8, 99), (0.9, 99), (0.97, 99)]
+    verdicts = [findings.coverage_verdict(*case) for case in coverages]
+    assert verdicts == ["rough", "narrow", "close", "wide"]
+    assert [*map(findings.penalty_place, [1e-3, 1, 1e6])] == ["smallest", "inside", "largest"]
+    cases = [([-9, 1], True), ([2, 1], True), ([2, 1], False)]
+    effects = [findings.top_effect(pd.Series(changes), 5, useful) for changes, useful in cases]
+    assert effects == ["implausible", "descriptive", "noise"]
+
+
+def growth(subjects, weeks, seed):
+    """Each chick has a size of its own, with a spread of 0.4 in logs, and grows 10% a week."""
+    rng = np.random.default_rng(seed)
+    frame = pd.MultiIndex.from_product([subjects, weeks], names=["chick", "week"]).to_frame(False)
+    sizes = np.random.default_rng(0).normal(0, 0.4, 99)[frame["chick"]]
+    return frame.assign(
+        price=np.exp(3 + sizes + 0.1 * frame["week"] + rng.normal(0, 0.02, len(frame)))
+    )
+
+
+def test_a_panels_report_gives_the_error_on_later_rows_and_on_new_subjects(run_study, tmp_path):
+    train = saved(growth(range(20), range(10), 1), tmp_path / "train.csv")
+    test = saved(growth(range(15, 60), range(10), 2), tmp_path / "test.csv")
+    study = run_study("housing_ridge", "--train", train, "--test", test, "--target", "price")
+    values, finding = study.values, study.text.partition("Figure 1")[0]
+    assert values["rmsle_tuned"] < 0.05
+    assert values["rmsle_by_group"] == pytest.approx(0.4, rel=0.25)
+    assert values["rmsle_forward"] == pytest.approx(0.1, rel=0.4)  # clipping stops a week short
+    for name in ("rmsle_by_group", "rmsle_forward", "rmsle_test"):
+        assert f"{values[name]:#.3g}" in finding
+    assert "Random splits flatter the model" in finding
+    status = study.table("checks").set_index("check")["status"]
+    assert {*status[["Forward in time", "By group", "Score, test file"]]} == {"problem"}
+    assert study.table("drivers")["feature"].tolist() == ["week"]
+    assert "date" not in re.findall("[a-z]+", study.text)
+
+    intervals = study.table("intervals")
+    widths = np.log(intervals["upper"] / intervals["lower"])
+    assert widths[:50].max() < 0.2 < widths[50:].min()  # only the new chicks' are widened
+    assert values["coverage_test"] > 0.75
+
+
 def test_kaggles_files_give_a_submission(run_study, shared):
     train, test = shared / "kaggle" / "train.csv", shared / "kaggle" / "test.csv"
     study = run_study("housing_ridge", "--train", train, "--test", test)
@@ -199,6 +255,7 @@ def test_kaggles_files_give_a_submission(run_study, shared):
     assert submission["Id"].equals(pd.read_csv(test)["Id"])
     assert submission["SalePrice"].between(intervals["lower"], intervals["upper"]).all()
     assert "Alley, PoolQC, Fence and MiscFeature" in study.text
+    assert "holdouts" not in study.results["tables"]
     rows = study.table("validation")
     expected = root_mean_squared_log_error(rows["actual"], rows["predicted"])
     assert study.values["rmsle_tuned"] == pytest.approx(expected, rel=1e-4)

@@ -1,20 +1,25 @@
 """Checks for the faults that make a regression's score misleading."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from .columns import named_like_id
-from .features import GAP, Floats, Integers
-from .tables import Table
+from .columns import as_labels, named_like_id
+from .features import GAP, Floats, Integers, explained_by_levels, ranks
+from .tables import A_SUBJECT, AN_ID, Table
+from .wording import count, quoted
 
 GIVEAWAY_R2 = 0.99
-COLLINEAR_VIF = 1_000
-ROWS_PER_COEFFICIENT = 5
+NEARLY_COLLINEAR_VIF, COLLINEAR_VIF = 100, 1_000
+ROWS_PER_COEFFICIENT, ROWS_PER_EFFECTIVE, FEWEST_PENALISED_ROWS = 5, 2, 30
+EXAMINED_ROWS = 5_000
+FEWEST_PAIRS = 10
+FEW_ROWS = 0.05  # a fault in a smaller share of the held-out rows is only noted
+LEAST_GAIN = 0.02
 
 
 @dataclass(frozen=True)
@@ -33,13 +38,13 @@ def checks_table(checks: Iterable[Check]) -> pd.DataFrame:
     return pd.DataFrame([asdict(check) for check in found])
 
 
-def data_checks(train: Table, test: Table) -> list[Check]:
-    """Every check that needs no model. `enough_rows` and `gain` are the other two."""
+def data_checks(train: Table, test: Table, inflation: Mapping[str, float]) -> list[Check]:
+    """Every check that needs no model. `inflation` is that of `variance_inflation`."""
     return [
         leakage(train),
         identifiers(train),
         duplicates(train, test),
-        redundancy(train),
+        redundancy(train, inflation),
         omissions(train),
         novelty(train, test),
     ]
@@ -47,15 +52,15 @@ def data_checks(train: Table, test: Table) -> list[Check]:
 
 def leakage(train: Table) -> Check:
     """Looks for one column that all but fixes the target, in value, in rank or by its levels."""
-    sample = train[:: 1 + len(train) // 5_000]
+    sample = train[:: 1 + len(train) // EXAMINED_ROWS]
     features, y = sample.features, sample.y
     shares = [_explained_by_number(x, y) for x in features.numbers.T]
-    shares += [_explained_by_levels(codes, y) for codes in features.codes.T]
+    shares += [explained_by_levels(codes, y) for codes in features.codes.T]
     names = [n for n, share in zip(features.names, shares, strict=True) if share > GIVEAWAY_R2]
     if not names:
         return Check("Target leakage", "No single feature gives the target away.")
     finding = (
-        f"The target follows almost exactly from {_quoted(names)}. "
+        f"The target follows almost exactly from {quoted(names)}. "
         "Drop any feature that would not be known before the target is."
     )
     return Check("Target leakage", finding, "problem")
@@ -63,46 +68,59 @@ def leakage(train: Table) -> Check:
 
 def identifiers(train: Table) -> Check:
     if used := [name for name in train.features.number_names if named_like_id(name)]:
-        finding = f"Named like an id but used as a quantity: {_quoted(used)}. Consider dropping."
+        finding = f"Named like an id but used as a quantity: {quoted(used)}. Consider dropping."
         return Check("Ids as features", finding, "problem")
-    if ids := [name for name, why in train.left_out.items() if why == "an id"]:
-        return Check("Ids as features", f"None: the model does not see {_quoted(ids)}.")
+    subject = train.dependence.subject_name
+    if train.group_is_feature:
+        finding = f'"{subject}" names the groups, so it is used as a category, not a quantity.'
+        return Check("Ids as features", finding, "note")
+    if ids := [name for name, why in train.left_out.items() if why in (AN_ID, A_SUBJECT)]:
+        return Check("Ids as features", f"None: the model does not see {quoted(ids)}.")
     return Check("Ids as features", "No feature looks like an id.")
 
 
 def duplicates(train: Table, test: Table) -> Check:
-    seen = _fingerprints(train)
-    copies = int(np.isin(_fingerprints(test), seen).sum())
+    by_subject = train.dependence.subject is not None and test.dependence.subject is not None
+    seen, new = (_fingerprints(table, by_subject) for table in (train, test))
+    copies = int(np.isin(new, seen).sum())
     if not copies:
         return Check("Duplicate rows", "No held-out row repeats a training row.")
-    finding = f"Held-out rows that repeat a training row exactly: {copies:,} of {len(test):,}."
-    if copies < 0.05 * len(test):
+    finding = (
+        f"Held-out rows that repeat a training row exactly: {count(copies)} of {count(len(test))}."
+    )
+    if copies < FEW_ROWS * len(test):
         return Check("Duplicate rows", finding, "note")
     return Check("Duplicate rows", f"{finding} If they are copies, scores flatter.", "problem")
 
 
-def redundancy(train: Table) -> Check:
+def collinear(inflation: Mapping[str, float]) -> list[str]:
+    """The columns that are close to collinear, or worse."""
+    return [name for name, factor in inflation.items() if factor > NEARLY_COLLINEAR_VIF]
+
+
+def redundancy(train: Table, inflation: Mapping[str, float]) -> Check:
     features, title = train.features, "Constant or collinear columns"
     columns = zip(features.names, [*features.numbers.T, *features.codes.T], strict=True)
     constant = [name for name, values in columns if len(pd.unique(values)) == 1]
-    inflation = zip(features.number_names, _variance_inflation(features.numbers), strict=True)
-    collinear = [name for name, factor in inflation if factor > COLLINEAR_VIF]
-    findings = [f"Constant in training: {_quoted(constant)}."] if constant else []
-    if collinear:
-        findings += [f"Collinear, so their separate effects are unknown: {_quoted(collinear)}."]
+    findings = [f"Constant in training: {quoted(constant)}."] if constant else []
+    is_serious = max(inflation.values(), default=0) > COLLINEAR_VIF
+    if names := collinear(inflation):
+        effects = "unknown" if is_serious else "uncertain"
+        findings += [
+            f"Close to collinear, so their separate effects are {effects}: {quoted(names)}."
+        ]
     if not findings:
         return Check(title, "No column is constant, and no numeric one follows from the others.")
-    return Check(title, " ".join(findings), "problem" if collinear else "note")
+    return Check(title, " ".join(findings), "problem" if is_serious else "note")
 
 
-def omissions(train: Table, *also: str) -> Check:
-    """What was left out. `also` are the study's own sentences, about outliers for example."""
-    findings = list(also)
+def omissions(train: Table) -> Check:
+    findings = []
     if train.unlabelled:
-        findings += [f'Rows with no value of "{train.target}": {train.unlabelled:,}.']
+        findings += [f'Rows with no value of "{train.target}": {count(train.unlabelled)}.']
     for reason in dict.fromkeys(train.left_out.values()):
         names = [name for name, why in train.left_out.items() if why == reason]
-        findings += [f"Not used ({reason}): {_quoted(names)}."]
+        findings += [f"Not used ({reason}): {quoted(names)}."]
     if not findings:
         return Check("Left out", "Every row and column is used.")
     return Check("Left out", " ".join(findings), "problem" if train.unlabelled else "note")
@@ -117,8 +135,8 @@ def novelty(train: Table, test: Table) -> Check:
     for position, codes in enumerate(new.codes.T):
         unseen[:, position] |= (codes != GAP) & ~np.isin(codes, known.codes[:, position])
     findings = [
-        f"Held-out rows with {what}: {cells.any(axis=1).sum():,} of {len(test):,}, "
-        f"in {_quoted([names[column] for column in np.flatnonzero(cells.any(axis=0))])}."
+        f"Held-out rows with {what}: {count(cells.any(axis=1).sum())} of {count(len(test))}, "
+        f"in {quoted([names[column] for column in np.flatnonzero(cells.any(axis=0))])}."
         for what, cells, names in [
             ("a level that training never saw", unseen, new.category_names),
             ("a number outside the training range", outside, new.number_names),
@@ -127,16 +145,30 @@ def novelty(train: Table, test: Table) -> Check:
     ]
     if not findings:
         return Check(title, "Held-out rows stay within what training saw.")
-    serious = (unseen.any(axis=1) | far.any(axis=1)).mean() > 0.05
+    serious = (unseen.any(axis=1) | far.any(axis=1)).mean() > FEW_ROWS
     return Check(title, " ".join(findings), "problem" if serious else "note")
 
 
-def enough_rows(rows: int, coefficients: int) -> Check:
-    finding = f"A fit has {rows:,} rows for {coefficients:,} coefficients"
+def enough_rows(rows: int, coefficients: int, effective: float | None = None) -> Check:
+    """`effective` is the trace of the hat matrix, where a penalty holds the coefficients back."""
+    title = "Enough rows"
+    finding = f"A fit has {count(rows)} rows for {count(coefficients)} coefficients"
     if rows >= ROWS_PER_COEFFICIENT * coefficients:
-        return Check("Enough rows", f"{finding}.")
-    finding += f": fewer than {ROWS_PER_COEFFICIENT} for each, so they are poorly determined."
-    return Check("Enough rows", finding, "problem")
+        return Check(title, f"{finding}.")
+    if effective is None:
+        finding += f": fewer than {ROWS_PER_COEFFICIENT} for each, so they are poorly determined."
+        return Check(title, finding, "problem")
+    finding += f", so it leans on its penalty, which leaves in effect {count(effective)}."
+    if rows < FEWEST_PENALISED_ROWS:
+        return Check(title, f"{finding} So few rows cannot choose that penalty well.", "problem")
+    if rows < ROWS_PER_EFFECTIVE * effective:
+        return Check(title, f"{finding} That comes close to learning rows by heart.", "problem")
+    return Check(title, finding, "note")
+
+
+def is_gain(error: float, other: float) -> bool:
+    """Whether the first error is lower by enough to matter."""
+    return bool(error < (1 - LEAST_GAIN) * other)
 
 
 def gain(error: float, error_of_mean: float, measure: str = "MSE") -> Check:
@@ -144,31 +176,16 @@ def gain(error: float, error_of_mean: float, measure: str = "MSE") -> Check:
     title = "Gain over the mean"
     if not error < error_of_mean:
         return Check(title, f"Held-out {measure} is no lower than that of the mean.", "problem")
-    share = 1 - error / error_of_mean
-    amount = "over 99.9%" if share > 0.999 else f"{share:.1%}"
-    finding = f"Held-out {measure} is {amount} below that of the mean."
-    return Check(title, finding, "ok" if share > 0.02 else "problem")
+    finding = f"Held-out {measure} is {share_saved(error, error_of_mean)} below that of the mean."
+    return Check(title, finding, "ok" if is_gain(error, error_of_mean) else "problem")
 
 
-def _explained_by_number(x: Floats, y: Floats) -> float:
-    x, y = x[~np.isnan(x)], y[~np.isnan(x)]
-    if len(x) < 10 or min(x.std(), y.std()) == 0:
-        return 0.0
-    values = pd.DataFrame({"x": x, "y": y})
-    return max(float(pair.corr().to_numpy()[0, 1]) ** 2 for pair in (values, values.rank()))
+def share_saved(error: float, other: float) -> str:
+    share = f"{1 - error / other:.1%}"
+    return "over 99.9%" if share == "100.0%" else share
 
 
-def _explained_by_levels(codes: Integers, y: Floats) -> float:
-    """Adjusted R², since many small levels fit any target."""
-    _, level, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    spare = len(y) - len(counts)
-    if spare < 10 or y.std() == 0:
-        return 0.0
-    residuals = y - (np.bincount(level, y) / counts)[level]
-    return float(1 - residuals @ residuals / spare / y.var(ddof=1))
-
-
-def _variance_inflation(numbers: Floats) -> Floats:
+def variance_inflation(names: Sequence[str], numbers: Floats) -> dict[str, float]:
     """1 / (1 − R²) of each column on the others; 0 for a constant one."""
     frame = pd.DataFrame(numbers)
     varies = (frame.max() > frame.min()).to_numpy()
@@ -176,14 +193,20 @@ def _variance_inflation(numbers: Floats) -> Floats:
     values, vectors = np.linalg.eigh(scores.T @ scores / (len(scores) - 1))
     factors = np.zeros(len(varies))
     factors[varies] = vectors**2 @ (1 / np.maximum(values, 1e-12))
-    return factors
+    return dict(zip(names, factors.tolist(), strict=True))
 
 
-def _fingerprints(table: Table) -> Integers:
-    cells = np.column_stack([table.features.numbers, table.features.codes, table.y])
-    return pd.util.hash_pandas_object(pd.DataFrame(cells), index=False).to_numpy()
+def _explained_by_number(x: Floats, y: Floats) -> float:
+    x, y = x[~np.isnan(x)], y[~np.isnan(x)]
+    if len(x) < FEWEST_PAIRS or min(x.std(), y.std()) == 0:
+        return 0.0
+    pairs = [(x / x.std(), y / y.std()), (ranks(x), ranks(y))]
+    return max(float(np.corrcoef(*pair)[0, 1]) ** 2 for pair in pairs)
 
 
-def _quoted(names: Sequence[str], most: int = 4) -> str:
-    shown = ", ".join(f'"{name}"' for name in names[:most])
-    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+def _fingerprints(table: Table, by_subject: bool) -> Integers:
+    """Two subjects may well have the same readings, and neither is a copy."""
+    cells = pd.DataFrame(np.column_stack([table.features.numbers, table.features.codes, table.y]))
+    if by_subject and table.dependence.subject is not None:
+        cells["subject"] = as_labels(table.dependence.subject).to_numpy()
+    return pd.util.hash_pandas_object(cells, index=False).to_numpy()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_datetime64_any_dtype, is_float_dtype, is_numeric_dtype
 
 from report.errors import InputError, nearest
 
@@ -15,6 +15,9 @@ from .features import Floats
 LARGEST = 1e60
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uuid)$|^id[\W_]|^(index|row|rownames)$)|[a-z]I[Dd]$")
 _CLOCK_NAME = re.compile(r"(?i)^[tx]$|time|hour|day|week|month|quarter|year|period|^age$")
+_YEAR_FIRST = r"^\s*([12]\d{3})(?!\d)" + r"(?:\D+(\d\d?))?" * 5
+_PART_OF_YEAR = 100.0 ** -np.arange(1, 6)
+FREE_TEXT_LEVELS = 20
 
 
 def matching(name: str, columns: Iterable[str]) -> str | None:
@@ -42,7 +45,7 @@ def as_numbers(column: pd.Series, source: str) -> Floats:
         return 1970 + days.to_numpy(float, na_value=np.nan) / 365.2425
     parsed = column if is_numeric_dtype(column) else pd.to_numeric(column, errors="coerce")
     values = parsed.to_numpy(float, na_value=np.nan)
-    unusable = column.notna().to_numpy() & ~(np.abs(values) < LARGEST)
+    unusable = pd.notna(column.array) & ~(np.abs(values) < LARGEST)
     if unusable.any():
         row = int(unusable.argmax())
         problem = "is not a number" if np.isnan(values[row]) else "is infinite or too large"
@@ -50,6 +53,24 @@ def as_numbers(column: pd.Series, source: str) -> Floats:
             f'{source}, data row {row + 1}, column "{column.name}": "{column.iloc[row]}" {problem}.'
         )
     return values
+
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """As text, in which a whole number reads the same whether or not its column has gaps."""
+    return (column.convert_dtypes() if is_float_dtype(column) else column).astype("string")
+
+
+def as_times(column: pd.Series) -> Floats | None:
+    """Numbers in the order of time: from dates, numbers, or text such as "1990 Q2"."""
+    if is_datetime64_any_dtype(column):
+        return as_numbers(column, "")
+    values = pd.to_numeric(column, errors="coerce")
+    if values.count() == column.count():
+        return values.to_numpy(float, na_value=np.nan)
+    parts = column.astype("string").str.extract(_YEAR_FIRST).astype(float)
+    if parts[0].count() < column.count():
+        return None
+    return np.asarray(parts[0] + parts.iloc[:, 1:].fillna(0).to_numpy() @ _PART_OF_YEAR)
 
 
 def named_like_id(name: str) -> bool:
@@ -74,6 +95,6 @@ def why_no_feature(column: pd.Series) -> str | None:
         return "empty"
     if is_id(column):
         return "an id"
-    if not holds_numbers(column) and column.nunique() > max(20, column.count() / 2):
+    if not holds_numbers(column) and column.nunique() > max(FREE_TEXT_LEVELS, column.count() / 2):
         return "free text"
     return None

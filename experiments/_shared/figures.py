@@ -1,5 +1,6 @@
 """Figures with fixed margins and literal text, and the plots that every regression needs."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,14 +10,16 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, ScalarFormatter
 
 from .features import Floats, Integers
+from .wording import GROUPED_FROM, number, power_of_ten
 
 WIDTH = 6.3
 GREY = "C6"
-_LINE_HEIGHT = 0.15
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LINE_HEIGHT, _CHARACTER_WIDTH = 0.15, 0.065
+MOST_POINTS, _CROWD, _MOST_VECTOR_DOTS = 2_000, 300, 50
+_PLAIN_TICKS = (1e-4, 5e6)  # an axis that reaches past these is written in powers of ten
 
 
 class _LiteralFigure(Figure):
@@ -25,6 +28,16 @@ class _LiteralFigure(Figure):
         for text in self.findobj(Text):
             text.set_parse_math(False)
         super().draw(renderer)
+
+
+class _GroupedTicks(ScalarFormatter):
+    def format_ticks(self, values: list[float]) -> list[str]:
+        labels = super().format_ticks(values)
+        low, high = sorted(self.axis.get_view_interval()) if self.axis else (-np.inf, np.inf)
+        largest = max((abs(value) for value in values if low <= value <= high), default=0)
+        if self.get_offset() or largest < GROUPED_FROM:
+            return labels
+        return [re.sub(r"(?<![.\d])\d+", lambda whole: f"{int(whole[0]):,}", x) for x in labels]
 
 
 def new_figure(
@@ -47,7 +60,11 @@ def new_figure(
         box = (start / WIDTH, bottom / height, width / WIDTH, 1 - (top + bottom) / height)
         axes = figure.add_axes(box, sharey=row[0] if sharey and row else None)
         axes.locator_params(nbins=5)
-        axes.tick_params(labelleft=not (sharey and row))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(_GroupedTicks())
+            axis.isDefault_majfmt = True  # so that names or dates on the axis replace it
+        if sharey and row:
+            axes.tick_params(labelleft=False)
         row.append(axes)
     return figure, row
 
@@ -62,7 +79,9 @@ def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
         axis.set_major_locator(LogLocator(subs=steps, numticks=5 if which == "x" else 6))
     else:
         axis.set_major_locator(LogLocator(subs="all"))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: _plain(value)))
+    smallest, largest = _PLAIN_TICKS
+    written = number if smallest < low and high < largest else power_of_ten
+    axis.set_major_formatter(FuncFormatter(lambda value, _: written(value)))
     axis.set_minor_locator(NullLocator())
 
 
@@ -88,15 +107,21 @@ def shorten(name: str, most: int = 24) -> str:
     return name if len(name) <= most else f"{name[: most - tail - 1]}…{name[-tail:]}"
 
 
-def sample(rows: int, most: int = 2_000) -> Integers:
+def room_for(labels: Sequence[str]) -> float:
+    """The margin, in inches, that tick labels need."""
+    return 0.3 + _CHARACTER_WIDTH * max(map(len, labels), default=0)
+
+
+def sample(rows: int, most: int = MOST_POINTS) -> Integers:
     """Positions of at most so many rows, the same on every run."""
     return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
 
 
 def scatter(axes: Axes, x: Floats, y: Floats, colour: str = "C0") -> None:
     shown = sample(len(x))
-    opacity = 0.7 if len(shown) < 300 else 0.35
-    axes.plot(x[shown], y[shown], "o", color=colour, alpha=opacity, markersize=3, mew=0)
+    opacity = 0.7 if len(shown) < _CROWD else 0.35
+    (dots,) = axes.plot(x[shown], y[shown], "o", color=colour, alpha=opacity, markersize=3, mew=0)
+    dots.set_rasterized(len(shown) > _MOST_VECTOR_DOTS)
 
 
 def plot_predicted(
@@ -124,11 +149,3 @@ def _spread(levels: Floats, spacing: float) -> Floats:
     spread = np.empty(len(levels))
     spread[order] = np.minimum(raised, 1 - steps[::-1])
     return spread
-
-
-def _plain(value: float) -> str:
-    if 1e-3 <= value < 1e6:
-        return f"{value:,g}"
-    digits, exponent = f"{value:.3e}".split("e")
-    power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
-    return power if float(digits) == 1 else f"{float(digits):g}×{power}"

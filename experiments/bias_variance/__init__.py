@@ -9,18 +9,24 @@ import pandas as pd
 from report import InputError
 
 from .._shared.checks import checks_table
-from . import figures
-from .findings import facts, study_checks
-from .points import draw, read
+from .._shared.threads import on_one_thread
+from . import figures, findings
+from .points import Request, draw, read
 from .study import conduct, decomposition_table, pooled_table
+from .validation import validate
 
 
+@on_one_thread
 def run(
     *,
     train: Path | None = None,
     test: Path | None = None,
+    train_y: Path | None = None,
+    test_y: Path | None = None,
     x: str | None = None,
     y: str | None = None,
+    time: str | None = None,
+    group: str | None = None,
     folds: int = 10,
     max_degree: int = 20,
     seed: int = 0,
@@ -30,19 +36,34 @@ def run(
     Args:
         train: The training points. Without it, points are drawn from a noisy cubic.
         test: The test points. Without it, a fifth of the training file is held out.
+        train_y: The training labels, if train holds x alone.
+        test_y: The test labels, if test holds x alone.
         x: The column to predict from. Not needed with two columns.
         y: The column to predict. Not needed with two columns.
+        time: The column by which to validate forward in time, "row" for the file's order, or
+            "none". Without one, it is looked for.
+        group: The column that names subjects with several rows, to hold out whole, or "none".
+            Without one, it is looked for.
         folds: How many sets the training points are split into, from 2 to 100.
         max_degree: The highest degree to fit, from 1 to 50.
         seed: Fixes the drawn points, the held-out part and the shuffles.
     """
     _check_parameters(folds, max_degree, seed)
-    if train is None and (test or x or y):
-        raise InputError("test, x and y belong to a training file. Give one as train (--train).")
+    if train is None and any([test, train_y, test_y, x, y, time, group]):
+        raise InputError(
+            "test, train_y, test_y, x, y, time and group belong to a training file. "
+            "Give one as train (--train)."
+        )
+    if test_y and not test:
+        raise InputError("test_y holds the labels of a test file. Give its x as test (--test).")
     rng = np.random.default_rng(seed)
-    data = read(train, test, x, y, rng) if train else draw(rng)
-    study = conduct(data.train, data.test, folds, max_degree, rng)
+    data = (
+        read(Request(train, train_y, test, test_y, x, y, time, group), rng) if train else draw(rng)
+    )
+    study = conduct(data.train, data.test, folds, max_degree, rng, data.origin == "held out")
     table = decomposition_table(study)
+    held, holdout_scores = validate(data, study, seed)
+    verdicts = findings.verdicts(data, study, table, max_degree, held)
     x, y = data.names
     results = {
         "best_degree": study.best,
@@ -50,14 +71,19 @@ def run(
         "decomposition": table,
         "remainders": table[["degree", "mse", "bias_squared", "variance", "remainder"]],
         "pooled": pooled_table(study),
-        "checks": checks_table(study_checks(data, study, max_degree)),
+        "checks": checks_table(findings.study_checks(data, study, verdicts, max_degree)),
         "curves": figures.fitted_curves(study, x, y),
         "theory": figures.variance_and_theory(study, table, y),
         "bases": figures.bases(study, table, y),
         "tradeoff": figures.tradeoff(study, table, y),
-        "winners": figures.winners(study),
-        "_facts": facts(data, study),
+        "_facts": findings.facts(data, study),
+        "_verdicts": verdicts,
     }
+    if len(study.winners) > 1:
+        results["winners"] = figures.winners(study)
+    if held:
+        results |= {f"mse_{verdict.scheme}": verdict.error for verdict in held}
+        results["holdouts"] = holdout_scores
     if data.origin == "drawn":  # a student has no other way to get these points
         results |= {"train": pd.DataFrame(vars(data.train)), "test": pd.DataFrame(vars(data.test))}
     return results

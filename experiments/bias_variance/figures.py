@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from numpy.polynomial.chebyshev import chebpts2
 
 from .._shared.figures import GREY, label_ends, log_axis, new_figure, scatter, shorten
 from .decomposition import predict_sets
@@ -12,13 +13,16 @@ from .polynomials import legendre_basis, rounding_error
 from .study import Study
 
 BIAS, VARIANCE, TOTAL, RAW, SCIKIT_LEARN = "C0", "C1", "C2", "C3", "C4"
+POINTS_PER_TURN = 4
+MOST_MARKED_DEGREES = 8
 
 
 def fitted_curves(study: Study, x_name: str, y_name: str) -> Figure:
     """Every set's fit at the lowest, the best and the highest degree."""
     train, highest = study.train, len(study.degrees)
     degrees = sorted({1, study.best, highest})
-    grid = np.linspace(train.x.min(), train.x.max(), 200)
+    # Denser towards the ends, where polynomials turn fastest.
+    grid = train.x.min() + np.ptp(train.x) * (1 + chebpts2(POINTS_PER_TURN * highest + 10)) / 2
     basis = legendre_basis(grid, train.x, max(fit.degree for fit in study.fits))
     curves = predict_sets(study.fits, basis)
     figure, panels = new_figure(len(degrees), left=0.85, top=0.3, gap=0.2, sharey=True)
@@ -78,8 +82,9 @@ def winners(study: Study) -> Figure:
     return figure
 
 
-def _by_degree(axes: Axes, values: pd.Series, colour: str, label: str, style: str = ".-") -> None:
-    axes.plot(np.arange(1, len(values) + 1), values, style, color=colour, label=label)
+def _by_degree(axes: Axes, values: pd.Series, colour: str, label: str, style: str = "-") -> None:
+    marker = "." if len(values) <= MOST_MARKED_DEGREES else ""
+    axes.plot(np.arange(1, len(values) + 1), values, marker + style, color=colour, label=label)
     _degree_axis(axes, len(values))
 
 

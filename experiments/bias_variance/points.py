@@ -1,17 +1,19 @@
 """The training and test points: read from files, or drawn from the course's law."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype
 
-from report import InputError, read_table
+from report import InputError
 
-from .._shared.columns import as_numbers, find_column, holds_numbers
-from .._shared.features import Floats
-from .._shared.tables import Table, from_frame, load_like, split
+from .._shared.dependence import NONE, Dependence, find_dependence
+from .._shared.features import Floats, Integers
+from .._shared.tables import Table, from_frame, from_frame_like, split
+from .files import Columns, own_names, read_columns
 
 CUBIC = np.polynomial.Polynomial([1, -0.01, -0.02, 0.05])
 NOISE_DEVIATION = 3624
@@ -30,21 +32,44 @@ class Points:
     def __len__(self) -> int:
         return len(self.x)
 
+    def __getitem__(self, rows: Integers) -> "Points":
+        return Points(self.x[rows], self.y[rows])
+
+
+@dataclass(frozen=True)
+class Request:
+    """The parameters that say where the points are."""
+
+    train: Path
+    train_y: Path | None
+    test: Path | None
+    test_y: Path | None
+    x: str | None
+    y: str | None
+    time: str | None
+    group: str | None
+
 
 @dataclass(frozen=True)
 class Data:
+    whole: Table  # the training file, with any rows that are held out
     train_table: Table
     test_table: Table
     origin: Origin
     incomplete: int = 0
+    dated: bool = False  # x is a date, in years
+
+    @property
+    def is_cubic(self) -> bool:
+        return self.origin in ("drawn", "course")
 
     @property
     def train(self) -> Points:
-        return _points(self.train_table)
+        return points_of(self.train_table)
 
     @property
     def test(self) -> Points:
-        return _points(self.test_table)
+        return points_of(self.test_table)
 
     @property
     def names(self) -> tuple[str, str]:
@@ -56,51 +81,50 @@ def draw(rng: np.random.Generator) -> Data:
     x, test_x = rng.uniform(-50, 49, 8000), rng.uniform(-50, 49, 80)
     train = pd.DataFrame({"x": x, "y": CUBIC(x) + rng.normal(0, NOISE_DEVIATION, len(x))})
     test = pd.DataFrame({"x": test_x, "y": CUBIC(test_x)})
-    return Data(from_frame(train, "train", "y"), from_frame(test, "test", "y"), "drawn")
+    table = _table(train, "train")
+    return Data(table, table, _table(test, "test"), "drawn")
 
 
-def read(
-    train: Path, test: Path | None, x: str | None, y: str | None, rng: np.random.Generator
-) -> Data:
-    frame = read_table(train, only=[x, y] if x and y else None)
-    x, y = _columns(frame, train.name, x, y)
-    numbers = pd.DataFrame({name: as_numbers(frame[name], train.name) for name in (x, y)})
-    if numbers[x].nunique() < 2:
-        raise InputError(f'"{x}" has fewer than two values in {train.name}, so no curve fits.')
-    table = _complete(from_frame(numbers, train.name, y))
-    incomplete = len(frame) - len(table)
-    if test is None:
+def read(asked: Request, rng: np.random.Generator) -> Data:
+    columns = read_columns(asked.train, asked.train_y, asked.x, asked.y, asked.time)
+    x, y = columns.numbers.columns
+    if columns.numbers[x].nunique() < 2:
+        raise InputError(f'"{x}" has fewer than two values in {columns.source}, so no curve fits.')
+    table = _complete(_table(columns.numbers, columns.source))
+    table = replace(table, dependence=_dependence(columns, asked)[table.rows])
+    incomplete = len(columns.numbers) - len(table)
+    dated = x in columns.x_frame and is_datetime64_any_dtype(columns.x_frame[x])
+    if asked.test is None:
         kept, held_out = split(len(table), HELD_OUT, rng)
-        return Data(table[kept], table[held_out], "held out", incomplete)
-    every_row = load_like(test, table)
-    if not len(test_table := _complete(every_row)):
-        raise InputError(f'{test.name} has no row with a value of both "{x}" and "{y}".')
-    origin: Origin = "course" if _is_course(_points(table), _points(test_table)) else "files"
-    return Data(table, test_table, origin, incomplete + len(every_row) - len(test_table))
+        return Data(table, table[kept], table[held_out], "held out", incomplete, dated)
+
+    other = read_columns(asked.test, asked.test_y, *own_names(columns), like=columns)
+    every_row = from_frame_like(other.numbers.set_axis([x, y], axis=1), other.source, table)
+    if not len(test := _complete(every_row)):
+        raise InputError(f'{other.source} has no row with a value of both "{x}" and "{y}".')
+    origin: Origin = "course" if _is_course(points_of(table), points_of(test)) else "files"
+    return Data(table, table, test, origin, incomplete + len(every_row) - len(test), dated)
 
 
-def _columns(frame: pd.DataFrame, source: str, x: str | None, y: str | None) -> tuple[str, str]:
-    """The columns as named; one that is not named is the next column of numbers."""
-    x, y = (name and find_column(name, frame.columns, source) for name in (x, y))
-    if x and x == y:
-        raise InputError(f'x and y are both "{x}". Name two different columns.')
-    numeric = [name for name in frame.columns if holds_numbers(frame[name])]
-    unnamed = [name for name in numeric if name not in (x, y)]
-    if not (x and y) and len(unnamed) != (not x) + (not y):
-        choices = ", ".join(f'"{name}"' for name in numeric[:12]) or "none"
-        raise InputError(
-            f"Name two columns of {source} as x and y (--x and --y). "
-            f"Columns of numbers or dates: {choices}{' and others' if numeric[12:] else ''}."
-        )
-    return x or unnamed[0], y or unnamed[-1]
+def _table(numbers: pd.DataFrame, source: str) -> Table:
+    return from_frame(numbers, source, numbers.columns[1], time=NONE, group=NONE)
 
 
-def _points(table: Table) -> Points:
+def _dependence(columns: Columns, asked: Request) -> Dependence:
+    """The file's other columns may show it. A grid of points has none."""
+    (x, y), frame = columns.numbers.columns, columns.x_frame
+    if len(frame) != len(columns.numbers):
+        frame = columns.numbers
+    labels, others = columns.numbers[y].to_numpy(), frame.drop(columns=y, errors="ignore")
+    return find_dependence(others, columns.source, labels, asked.time, asked.group, [x])
+
+
+def points_of(table: Table) -> Points:
     return Points(table.features.numbers[:, 0], table.y)
 
 
 def _complete(table: Table) -> Table:
-    return table[~np.isnan(_points(table).x + table.y)]
+    return table[~np.isnan(points_of(table).x + table.y)]
 
 
 def _is_course(train: Points, test: Points) -> bool:

@@ -41,7 +41,12 @@ class Study:
 
 
 def conduct(
-    train: Points, test: Points, folds: int, max_degree: int, rng: np.random.Generator
+    train: Points,
+    test: Points,
+    folds: int,
+    max_degree: int,
+    rng: np.random.Generator,
+    held_out: bool = False,
 ) -> Study:
     _check_size(train, test, folds, max_degree)
     basis, test_basis = (legendre_basis(p.x, train.x, max_degree) for p in (train, test))
@@ -59,12 +64,11 @@ def conduct(
     for _ in range(SHUFFLES - 1):
         again = fit_sets(basis[:, : degree + 1], train.y, shuffled_sets(len(train), folds, rng))
         if all(fit.degree for fit in again):
-            winners[
-                best_degree(decompose(predict_sets(again, test_basis), test.y).mse, test.y)
-            ] += 1
+            mse = decompose(predict_sets(again, test_basis), test.y).mse
+            winners[best_degree(mse, test.y)] += 1
 
     pooled = pool(train, max_degree)
-    parts = [Points(train.x[rows], train.y[rows]) for rows in sets]
+    parts = [train[rows] for rows in sets]
     return Study(
         train=train,
         test=test,
@@ -75,10 +79,14 @@ def conduct(
         winners=winners,
         pooled=pooled,
         difference_noise=difference_noise(train, rng),
-        label_noise=label_noise(pooled, train, test),
+        label_noise=label_noise(pooled, train, test, held_out),
         raw=raw_powers.fit_raw(raw_powers.at_machine_precision, parts, test, degree),
         scikit_learn=raw_powers.fit_raw(raw_powers.by_scikit_learn, parts, test, degree),
     )
+
+
+def error_of_mean(train: Points, test: Points) -> float:
+    return float(np.mean((test.y - train.y.mean()) ** 2))
 
 
 def decomposition_table(study: Study) -> pd.DataFrame:

@@ -89,9 +89,13 @@ def compare(design: Design, settings: Settings) -> Comparison:
     )
 
 
+def mean_only(design: Design) -> Floats:
+    """The model that always predicts the training mean. SGD starts from it."""
+    return np.append(np.zeros(len(design.scale)), design.y.mean())
+
+
 def scores(fit: Comparison) -> pd.DataFrame:
     design = fit.design
-    mean_only = np.append(np.zeros(len(design.scale)), design.y.mean())
     return pd.DataFrame(
         {
             "method": name,
@@ -104,7 +108,7 @@ def scores(fit: Comparison) -> pd.DataFrame:
             ("Gradient descent", fit.thetas["gd"]),
             ("SGDRegressor", fit.thetas["sgd"]),
             ("Exact solution", fit.thetas["exact"]),
-            ("Training mean", mean_only),
+            ("Training mean", mean_only(design)),
         ]
     )
 

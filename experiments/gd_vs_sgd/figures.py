@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 
 from .._shared.features import Floats
 from .._shared.figures import (
@@ -12,13 +14,19 @@ from .._shared.figures import (
     new_figure,
     plot_predicted,
     plot_residuals,
+    room_for,
     shorten,
 )
+from .._shared.wording import number
 from . import method, trials
 from .comparison import Comparison
 
-GD, SGD, EXACT = "C0", "C1", "C2"
+GD, SGD, EXACT, DIVERGING = "C0", "C1", "C2", "C3"
 MOST_FEATURES = 15
+CONTOUR_STEPS = {0.1: 40, 0.9: 40, 1.05: 12}  # by share of the stability limit
+FLAT_AND_STEEP = np.array([0.8, 0.3])  # the parts of the first error
+RING_SIZES = np.linspace(0.2, 1.2, 6)
+FLATTEST = 100  # a contour any longer for its width looks like two straight lines anyway
 FLOOR = 1e-16  # of the starting excess loss; what lies below is mostly rounding
 
 
@@ -46,14 +54,16 @@ def loss_curves(fit: Comparison, sgd_path: dict[int, Floats]) -> Figure:
 def rate_sweep(fit: Comparison, excess: Floats) -> Figure:
     figure, (left, right) = new_figure(2, gap=1.0, sharey=True)
     excess, rates = np.maximum(excess, FLOOR), fit.limit * trials.SHARES_OF_LIMIT
-    for share, colour in [(0.01, GREY), (0.1, "C5"), (0.9, GD), (1.02, "C3")]:
+    for share, colour in [(0.01, GREY), (0.1, "C5"), (0.9, GD), (1.02, DIVERGING)]:
         column = list(trials.SHARES_OF_LIMIT).index(share)
-        left.plot(excess[:, column], color=colour, label=f"η = {rates[column]:.3g}")
+        left.plot(excess[:, column], color=colour, label=f"η = {number(rates[column])}")
     left.set(xlabel="Step", ylabel="Excess loss (1 at the start)")
     left.set(xlim=(0, trials.SWEEP_STEPS), ylim=(excess.min() / 3, 1e4))
     right.plot(rates, excess[-1], "o-", color=GD, markersize=3)
-    right.axvline(fit.limit, color="C3", linewidth=0.9, linestyle="--")
-    right.text(0.97 * fit.limit, 5e3, f"Limit {fit.limit:.3g}", color="C3", ha="right", va="top")
+    right.axvline(fit.limit, color=DIVERGING, linewidth=0.9, linestyle="--")
+    right.text(
+        0.97 * fit.limit, 5e3, f"Limit {number(fit.limit)}", color=DIVERGING, ha="right", va="top"
+    )
     right.set(xlabel=f"Learning rate η, after {trials.SWEEP_STEPS} steps")
     log_axis(left, "y")
     label_ends(left)
@@ -66,24 +76,42 @@ def contour_paths(fit: Comparison, names: list[str]) -> Figure:
     pair = [*used[np.argsort(-abs(fit.moment[used]), kind="stable")], -1][:2]
     gram, moment = fit.gram[np.ix_(pair, pair)], fit.moment[pair]
     best = np.linalg.lstsq(gram, moment)[0]
-    shares = np.array([0.1, 0.9])
-    paths = trials.first_steps(gram, moment, shares * method.stability_limit(gram), 40)
+    rates = method.stability_limit(gram) * np.array(list(CONTOUR_STEPS))
+    # From zero, the error can lie all along the steepest direction, and the zigzag on one line.
+    start = best + np.linalg.norm(best) * np.linalg.eigh(gram)[1] @ FLAT_AND_STEEP
+    thetas = start + trials.first_steps(
+        gram, moment - gram @ start, rates, max(CONTOUR_STEPS.values())
+    )
+    paths = [thetas[: steps + 1, panel] for panel, steps in enumerate(CONTOUR_STEPS.values())]
 
-    figure, panels = new_figure(2, height=3.0, left=0.95, gap=0.3, top=0.3, sharey=True)
+    figure, panels = new_figure(3, height=2.35, left=0.8, right=0.1, gap=0.2, top=0.3, sharey=True)
     points = np.vstack([*paths, best])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     shape = np.array([panels[0].bbox.width / panels[0].bbox.height, 1])
-    reach = 0.65 * ((np.ptp(points, axis=0) / shape).max() or 1) * shape
-    across, up = np.meshgrid(*np.linspace(middle - reach, middle + reach, 40).T)
-    height = np.sqrt(method.excess_loss(gram, np.dstack([across, up]), best))
-    labels = ["Intercept" if i == -1 else f"Weight of {shorten(names[i])}" for i in pair]
-    for axes, share, path in zip(panels, shares, paths.swapaxes(0, 1), strict=True):
-        axes.contour(across, up, height, 8, colors=GREY, linewidths=0.5)
-        axes.plot(*path.T, "o-", color=GD, markersize=2.5, linewidth=0.9)
-        axes.plot(*best, "x", color=EXACT, markersize=8, markeredgewidth=1.8)
+    reach = 0.58 * ((np.ptp(points, axis=0) / shape).max() or 1) * shape
+    (left, bottom), (right, top) = middle - reach, middle + reach
+    rings = _contours(gram, best, float(reach.max()))
+    labels = ["Intercept" if i == -1 else f"Weight of {shorten(names[i], 16)}" for i in pair]
+    for axes, share, path in zip(panels, CONTOUR_STEPS, paths, strict=True):
+        axes.add_artist(PathPatch(rings, fill=False, edgecolor=GREY, linewidth=0.5))
+        colour = GD if share < 1 else DIVERGING
+        axes.plot(*path.T, color=colour, linewidth=0.9)
+        axes.plot(*path[-1], "o", color=colour, markersize=3.5)
+        axes.plot(*best, "x", color=EXACT, markersize=7, markeredgewidth=1.5)
         axes.set(title=f"η at {share:.0%} of the limit", xlabel=labels[0])
+        axes.set(xlim=(left, right), ylim=(bottom, top))
+        axes.locator_params(nbins=3)
     panels[0].set(ylabel=labels[1])
     return figure
+
+
+def _contours(gram: Floats, best: Floats, reach: float) -> Path:
+    """Ellipses of equal loss, evenly spaced in the steepest direction."""
+    eigenvalues, basis = np.linalg.eigh(gram)
+    widths = np.sqrt(eigenvalues[-1] / np.maximum(eigenvalues, eigenvalues[-1] / FLATTEST**2))
+    circle = Path.unit_circle()
+    rings = [best + size * reach * (circle.vertices * widths) @ basis.T for size in RING_SIZES]
+    return Path.make_compound_path(*(Path(ring, circle.codes) for ring in rings))
 
 
 def predicted_and_residuals(predictions: pd.DataFrame, target: str) -> Figure:
@@ -97,8 +125,7 @@ def predicted_and_residuals(predictions: pd.DataFrame, target: str) -> Figure:
 def weights(effects: pd.DataFrame, target: str) -> Figure:
     shown = effects.head(MOST_FEATURES)
     names, places = [shorten(name) for name in shown["feature"]], np.arange(len(shown))
-    margin = 0.3 + 0.075 * max(map(len, names))
-    figure, (axes,) = new_figure(height=1.1 + 0.17 * len(shown), left=margin, top=0.35)
+    figure, (axes,) = new_figure(height=0.95 + 0.16 * len(shown), left=room_for(names), top=0.35)
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.plot(shown["exact"], places, "|", color=EXACT, markersize=11, mew=1.6, label="Exact")
     axes.plot(shown["gd"], places, "o", color=GD, label="GD")

@@ -11,6 +11,9 @@ from sklearn.linear_model import SGDRegressor
 
 from .._shared.features import Floats
 
+# SGDRegressor's defaults: its rate at step t is SGD_RATE / t ** SGD_DECAY.
+SGD_RATE, SGD_DECAY = 0.01, 0.25
+
 
 @dataclass(frozen=True)
 class Descent:
@@ -83,7 +86,8 @@ def fit_sgd(
     centre, scale = y.mean(), y.std() or 1.0
     model = SGDRegressor(
         alpha=penalty,
-        eta0=min(0.01, 2 / (np.vecdot(x, x).max() + penalty)),  # no row can overshoot and grow
+        eta0=first_sgd_rate(x, penalty),
+        power_t=SGD_DECAY,
         tol=None if passes else 1e-5,
         max_iter=passes or most_passes(x),
         random_state=seed,
@@ -91,6 +95,24 @@ def fit_sgd(
     theta = scale * fit_quietly(model, x, (y - centre) / scale)
     theta[-1] += centre
     return theta, model.n_iter_
+
+
+def first_sgd_rate(x: Floats, penalty: float) -> float:
+    """So low that no row can overshoot and grow."""
+    return float(min(SGD_RATE, 2 / (np.vecdot(x, x).max() + penalty)))
+
+
+def sgd_travel(x: Floats, penalty: float, passes: int) -> float:
+    """The sum of the rates of all of SGD's steps, as an integral."""
+    power = 1 - SGD_DECAY
+    return float(first_sgd_rate(x, penalty) * (passes * len(x)) ** power / power)
+
+
+def flow(gram: Floats, start: Floats, exact: Floats, travel: float) -> Floats:
+    """Where short steps down half the loss end, free of noise, when their rates sum to `travel`."""
+    eigenvalues, basis = np.linalg.eigh(gram)
+    remaining = np.exp(-travel * np.maximum(eigenvalues, 0))
+    return np.asarray(exact + basis @ (remaining * ((start - exact) @ basis)))
 
 
 def fit_quietly(model: SGDRegressor, x: Floats, y: Floats) -> Floats:

@@ -9,15 +9,18 @@ import pandas as pd
 from scipy.special import stdtrit
 from sklearn.linear_model import SGDRegressor
 
-from .._shared.features import Floats
+from .._shared.features import Floats, Integers
 from .._shared.tables import split
 from . import method
-from .comparison import Comparison
+from .comparison import Comparison, mean_only
 from .design import Design, Encoded, standardise
 
 SWEEP_STEPS = 100
-SHARES_OF_LIMIT = np.array([1, 3, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 98, 100, 102, 110]) / 100
+SHARES_OF_LIMIT = np.array([1, 3, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 98, 100, 102]) / 100
 PENALTIES = np.logspace(-4, 2, 25)
+FEWEST_SPLITS, MOST_SPLITS, MOST_WORK = 5, 50, 5_000_000_000
+
+Splits = list[tuple[Integers, Integers]]
 
 
 @dataclass(frozen=True)
@@ -94,14 +97,25 @@ def without_scaling(fit: Comparison) -> dict[str, float]:
 
 def repeat_splits(fit: Comparison, data: Encoded, test_size: float) -> pd.DataFrame:
     """Test MSE on fresh splits: 50 of them, or as few as 5 where each is much work."""
-    settings = fit.settings
     work = (200 + 5 * fit.passes) * data.values.size + fit.descent.steps * fit.gram.size
-    count = max(5, min(50, 5_000_000_000 // work))
+    count = max(FEWEST_SPLITS, min(MOST_SPLITS, MOST_WORK // work))
+    generator = np.random.default_rng([fit.settings.seed, 1])
+    return _errors(fit, data, [split(len(data.y), test_size, generator) for _ in range(count)])
+
+
+def hold_out(fit: Comparison, data: Encoded, splits: Splits) -> dict[str, float]:
+    """Each solver's MSE over all the rows that these splits hold out."""
+    errors, rows = _errors(fit, data, splits), [len(test) for _, test in splits]
+    return {solver: float(np.average(errors[solver], weights=rows)) for solver in errors.columns}
+
+
+def _errors(fit: Comparison, data: Encoded, splits: Splits) -> pd.DataFrame:
+    """The descents run together, each at the same share of its own stability limit."""
+    settings = fit.settings
 
     def designs() -> Iterator[Design]:
         # Made twice, because a large table's splits would not fit in memory together.
-        generator = np.random.default_rng([settings.seed, 1])
-        return (standardise(data, *split(len(data.y), test_size, generator)) for _ in range(count))
+        return (standardise(data, train, test) for train, test in splits)
 
     forms = [method.gram_form(design.x, design.y, settings.penalty) for design in designs()]
     grams, moments = map(np.array, zip(*forms, strict=True))
@@ -113,8 +127,9 @@ def repeat_splits(fit: Comparison, data: Encoded, test_size: float) -> pd.DataFr
     for design, gd in zip(designs(), descent.theta, strict=True):
         sgd, _ = method.fit_sgd(design.x, design.y, settings.penalty, settings.seed)
         exact = method.solve_exactly(design.x, design.y, settings.penalty)
-        rows.append([method.mse(design.x_test, design.y_test, each) for each in (gd, sgd, exact)])
-    return pd.DataFrame(rows, columns=["gd", "sgd", "exact"])
+        thetas = (gd, sgd, exact, mean_only(design))
+        rows.append([method.mse(design.x_test, design.y_test, theta) for theta in thetas])
+    return pd.DataFrame(rows, columns=["gd", "sgd", "exact", "mean"])
 
 
 def corrected_interval(differences: Floats, test_to_train: float) -> Interval:

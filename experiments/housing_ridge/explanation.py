@@ -7,10 +7,11 @@ import pandas as pd
 
 from .._shared.features import GAP, Features, Floats
 from .._shared.figures import sample
+from .._shared.wording import number
 from .comparison import Trial
 from .levels import Levels, tally
 
-SHOWN = 10
+SHOWN_MISSES, SHOWN_DRIVERS = 5, 10
 COMMON_LEVEL = 0.02
 PROBED_ROWS = 50
 
@@ -35,7 +36,7 @@ def worst_misses(trial: Trial, rows: pd.DataFrame) -> pd.DataFrame:
     actual, predicted = trial.scale.forward(rows[["actual", "predicted"]].to_numpy().T)
     squares = (actual - predicted) ** 2
     ranked = rows.assign(share=squares / (squares.sum() or 1))
-    return ranked.nlargest(min(SHOWN, 1 + len(rows) // 10), "share").reset_index(drop=True)
+    return ranked.nlargest(min(SHOWN_MISSES, 1 + len(rows) // 10), "share").reset_index(drop=True)
 
 
 def drivers(trial: Trial) -> pd.DataFrame:
@@ -43,13 +44,14 @@ def drivers(trial: Trial) -> pd.DataFrame:
     features = trial.train.features
     rows, tallies = features[sample(len(features), PROBED_ROWS)], tally(features, trial.train.y)
     found = []
-    for position in np.argsort(-trial.tuned.relevance, kind="stable")[:SHOWN]:
+    ranked = np.argsort(-trial.tuned.relevance, kind="stable")
+    subject = trial.train.dependence.subject_name  # says whose row it is, not what drives it
+    for position in [k for k in ranked if features.names[k] != subject][:SHOWN_DRIVERS]:
         ends = _ends(features, tallies, position)
         if len(ends) < 2:
             continue
-        before, after = (
-            trial.scale.back(trial.tuned.predict(_with_value(rows, position, end))) for end in ends
-        )
+        probes = _with_values(rows, position, list(ends))
+        before, after = trial.scale.back(trial.tuned.predict(probes)).reshape(2, -1)
         percent = np.median(after / before) - 1 if before.min() > 0 else np.nan
         found.append((features.names[position], *ends.values(), np.median(after - before), percent))
     table = pd.DataFrame(found, columns=["feature", "from", "to", "change", "relative_change"])
@@ -60,7 +62,7 @@ def _ends(features: Features, tallies: list[Levels], position: int) -> dict[floa
     """A low and a high value of the feature, with their names. A constant has fewer."""
     category = position - len(features.number_names)
     if category < 0:
-        return {value: _plain(value) for value in _number_ends(features.numbers[:, position])}
+        return {value: number(value, 5) for value in _number_ends(features.numbers[:, position])}
     counts, names = tallies[category].counts, [*features.levels[category], "(empty)"]
     enough = np.clip(np.sort(counts)[-2], 1, max(1, COMMON_LEVEL * len(features)))
     common = np.flatnonzero(counts >= enough)
@@ -76,12 +78,9 @@ def _number_ends(values: Floats) -> Floats:
     return deciles if np.ptp(deciles) else np.array([known.min(), known.max()])
 
 
-def _with_value(features: Features, position: int, value: float) -> Features:
-    cells = np.column_stack([features.numbers, features.codes]).astype(float)
-    cells[:, position] = value
+def _with_values(features: Features, position: int, values: list[float]) -> Features:
+    """All the rows with the first value, then with the next."""
+    cells = np.tile(np.column_stack([features.numbers, features.codes]), (len(values), 1))
+    cells[:, position] = np.repeat(values, len(features))
     numbers, codes = np.hsplit(cells, [len(features.number_names)])
     return replace(features, numbers=numbers, codes=codes.astype(int))
-
-
-def _plain(value: float) -> str:
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"

@@ -11,6 +11,7 @@ from .._shared.figures import (
     log_axis,
     new_figure,
     plot_predicted,
+    room_for,
     scatter,
     shorten,
 )
@@ -69,10 +70,12 @@ def residuals(trial: Trial) -> Figure:
 
 
 def effects(drivers: pd.DataFrame, target: str) -> Figure:
-    figure, (axes,) = new_figure(height=0.9 + 0.2 * len(drivers), left=1.75, right=0.35)
+    steps = zip(drivers["feature"], drivers["from"], drivers["to"], strict=True)
+    names = [f"{shorten(name, 20)}: {shorten(a, 12)} to {shorten(b, 12)}" for name, a, b in steps]
+    figure, (axes,) = new_figure(height=0.8 + 0.19 * len(names), left=room_for(names), right=0.35)
     axes.barh(range(len(drivers)), drivers["change"], height=0.6, color=COLOURS["Tuned"])
     axes.axvline(0, color=GREY, linewidth=0.8)
-    _name_rows(axes, [shorten(name) for name in drivers["feature"]])
+    _name_rows(axes, names)
     axes.set_xlabel(f"Change in predicted {shorten(target)}")
     return figure
 

@@ -27,6 +27,7 @@ class Search:
     penalty: float
     residuals: Floats
     errors: Floats
+    freedom: float  # the effective number of coefficients: the trace of the hat matrix
 
 
 def normal_equation(x: Floats, y: Floats, epsilon: float) -> Ridge:
@@ -57,7 +58,8 @@ def search_penalty(x: Floats, y: Floats, weights: Floats) -> Search:
     best = errors.argmin()
     w = basis @ solutions[:, best]
     ridge = Ridge(w, b=y_mean - x_mean @ w)
-    return Search(ridge, PENALTIES[best], residuals[:, best].copy(), errors)
+    freedom = 1 + eigenvalues @ shrink[:, best]
+    return Search(ridge, PENALTIES[best], residuals[:, best].copy(), errors, freedom)
 
 
 def blocks(rows: int) -> list[slice]:

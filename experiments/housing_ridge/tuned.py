@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._shared.features import Features, Floats, Integers
+from .._shared.holdouts import COVERAGE
 from .encoding import Encoding, learn_encoding
 from .ridge import Search, blocks, search_penalty
 
-COVERAGE = 0.9
 LANDMARKS = 300
 BASE_RELEVANCE = 0.2
 KERNEL_WEIGHT = 2
@@ -47,10 +47,14 @@ class Tuned:
 
     @property
     def margin(self) -> float:
-        """Half the width of a prediction interval: a conformal quantile of the residuals."""
-        misses = np.sort(np.abs(self.final.residuals))
-        rank = int(np.ceil(COVERAGE * (len(misses) + 1)))
-        return float(misses[min(rank, len(misses)) - 1])
+        return margin_for(self.final.residuals)
+
+
+def margin_for(residuals: Floats) -> float:
+    """Half the width of an interval that would hold a further residual like these."""
+    misses = np.sort(np.abs(residuals))
+    rank = int(np.ceil(COVERAGE * (len(misses) + 1)))
+    return float(misses[min(rank, len(misses)) - 1])
 
 
 def fit_tuned(features: Features, y: Floats) -> Tuned:
