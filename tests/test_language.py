@@ -51,6 +51,7 @@ def test_a_parameter_keeps_every_digit_that_was_typed():
     typed = as_typed({"rate": 0.051255, "grid": [1e-5, 0.123456], "seed": 20240331, "sum": 25000.5})
     shown = ["0.051255", "1\xa0×\xa010⁻⁵, 0.123456", "20240331", "25,000.5"]
     assert [*map(ENGLISH.show, typed.values())] == shown
+    assert column("x", as_typed([250000.1, 1.23456789e-5]))[0] == "250,000.1000000000000"
     choose = random.Random(0)
     for _ in range(500):
         value = float(

@@ -11,7 +11,7 @@ from report.render.language.values import Exact, Identifier, is_identifying, is_
 
 Style = Callable[[float], str]
 
-MOST_DIGITS = 17
+MOST_DIGITS = 22
 NOISE = 1e-12
 """Numbers that differ by a smaller share than this are one number, computed in two ways."""
 

@@ -59,7 +59,10 @@ class Notation:
 
     def fixed(self, value: float | Decimal, decimals: int, grouped: bool | None = None) -> str:
         """`grouped` lets a column decide for all of its cells."""
-        rounded = Decimal(format(Decimal(value), f"z.{decimals}f"))
+        # Past its shortest spelling, a float's digits are only those of its binary form.
+        shortest = Decimal(str(value))
+        is_padded = -int(shortest.as_tuple().exponent) <= decimals
+        rounded = Decimal(format(shortest if is_padded else Decimal(value), f"z.{decimals}f"))
         grouped = rounded.copy_abs() >= GROUPED_FROM if grouped is None else grouped
         return self._localised(format(rounded, ",f" if grouped else "f"))
 
@@ -91,9 +94,15 @@ class Notation:
         amount = self.fixed(cents.scaleb(-decimals), max(decimals, 0))
         text = self._within(self.locale.currency_formats["standard"], amount)
         symbol = numbers.get_currency_symbol(code, self.locale)
-        return re.sub(r"¤(?=\d)", "¤\xa0" if symbol[-1].isalpha() else "¤", text).replace(
-            "¤", symbol
-        )
+        if symbol[-1].isalpha():
+            text = re.sub(r"¤(?=\d)", "¤\xa0", text)
+        elif self._is_right_to_left and symbol[0].isalpha():
+            symbol += LEFT_TO_RIGHT  # or "US$" would come apart
+        return text.replace("¤", symbol)
+
+    @property
+    def _is_right_to_left(self) -> bool:
+        return self.locale.text_direction == "rtl"
 
     def _plain_or_power(self, value: Decimal) -> str:
         is_plain = not value or SMALLEST <= abs(float(value)) < LARGEST
@@ -123,14 +132,14 @@ class Notation:
 
     def _signed(self, text: str, is_negative: bool) -> str:
         # Right-to-left text would otherwise move the sign and the power to the other side.
-        needs_anchor = (is_negative or "×" in text) and self.locale.text_direction == "rtl"
+        needs_anchor = (is_negative or "×" in text) and self._is_right_to_left
         return LEFT_TO_RIGHT * needs_anchor + "−" * is_negative + text
 
     def _within(self, pattern: numbers.NumberPattern, amount: str) -> str:
         """The amount with the locale's signs for per cent or money around it."""
         anchor_and_minus, minus, size = amount.rpartition("−")
         sign, prefix, suffix = anchor_and_minus + minus, pattern.prefix[0], pattern.suffix[0]
-        if self.locale.text_direction == "rtl":
+        if self._is_right_to_left:
             return prefix + sign + size + suffix
         return sign + prefix + size + suffix
 

@@ -67,6 +67,7 @@ def _roster_card(roster: RosterEntry, reports: dict[str, Json]) -> Card:
 
 def _searched(reports: dict[str, Json], rosters: tuple[RosterEntry, ...]) -> Iterator[Json]:
     rows = {folder: (r.name, row) for r in rosters for row, folder in r.sheets.items()}
+    keys = {roster.key for roster in rosters}
     for folder, report in reports.items():
         group, row = rows.get(folder, (folder, folder))
         yield {
@@ -75,5 +76,6 @@ def _searched(reports: dict[str, Json], rosters: tuple[RosterEntry, ...]) -> Ite
             "name": row,
             "title": report["plain_title"],
             "authors": ", ".join(report["authors"]),
-            "sections": report["sections"],
+            # A key would repeat every sheet's hits, so only its title is searched.
+            "sections": [["", "", ""]] if folder in keys else report["sections"],
         }

@@ -45,9 +45,7 @@ def write_key(folder: Path, key: CollectKey) -> None:
 
 def _values(key: CollectKey, rows: dict[str, Results]) -> tuple[Columns, set[str]]:
     """The key's columns, and the names of those that are parameters."""
-    columns: Columns = {"name": list(rows)}
-    if any(key.authors.values()):
-        columns["authors"] = [key.authors.get(name) for name in rows]
+    columns = _owners(key, list(rows))
     for name, cells in _by_column([row.params for row in rows.values()]).items():
         if any(cell != cells[0] for cell in cells):
             _add(columns, name, cells, "parameter")
@@ -55,6 +53,19 @@ def _values(key: CollectKey, rows: dict[str, Results]) -> tuple[Columns, set[str
     for name, cells in _by_column([row.findings for row in rows.values()]).items():
         _add(columns, name, cells, "result")
     return columns, given
+
+
+def _owners(key: CollectKey, rows: list[str]) -> Columns:
+    """The columns that say whose a line is."""
+    if not _names_people(key):
+        return {"name": rows}
+    return {"name": rows, "authors": [key.authors[row] for row in rows]}
+
+
+def _names_people(key: CollectKey) -> bool:
+    """Authors whom all rows share are the site's."""
+    are_shared = len(key.authors) > 1 and len(set(key.authors.values())) == 1
+    return any(key.authors.values()) and not are_shared
 
 
 def _add(columns: Columns, name: str, cells: list[Any], kind: str) -> None:
@@ -81,9 +92,7 @@ def _stacked(table: str, key: CollectKey, rows: dict[str, Results]) -> Columns:
         if table in row.tables
         for line in table_rows(key.results[name], row.tables[table])
     ]
-    columns: Columns = {"name": [name for name, _ in lines]}
-    if any(key.authors.values()):
-        columns["authors"] = [key.authors[name] for name, _ in lines]
+    columns = _owners(key, [name for name, _ in lines])
     for name, cells in _by_column([line for _, line in lines]).items():
         _add(columns, name, cells, "result")
     return columns
@@ -97,7 +106,7 @@ def _by_column(rows: list[Json]) -> Columns:
 def _printed(columns: Columns, key: CollectKey, language: Language) -> list[Json]:
     """The first column stays in view, so it names the person, where each row has its own."""
     rows = columns["name"]
-    if len(set(key.authors.values())) > 1:
+    if _names_people(key):
         others = {name: cells for name, cells in columns.items() if name != "authors"}
         columns = {"authors": [key.authors[row] or row for row in rows], **others}
     printed = [
