@@ -393,6 +393,7 @@ def test_one_date_column_settles_the_order_of_another(read):
         "   x     y \n   1   1.5 \n   2   2.5 \n   3     4 \n",
         "sep=;\nx;y\n1;1,5\n2;2,5\n3;4",
         " x , y \n1 , 1.5\n2 , 2.5\n3 , 4\n",
+        "x,y\r\n1,1.5\r\n2,2.5\r\n3,4\x1a\r\n",
         "x,y\n1,1.5,\n2,2.5,\n3,4,\n",
         "x,y\n1,1.5\nx,y\n2,2.5\n3,4\n",
         "| x | y |\n|---|--:|\n| 1 | 1.5 |\n| 2 | 2.5 |\n| 3 | 4 |\n",
@@ -450,7 +451,8 @@ def test_one_column_is_not_split(read, text, expected):
         ("x,y\n1,1.5\n2,2.5\n3,4\nAll rounded,\n", "left out row 5", XY),
         (",x,y\n8,1,1.5\n3,2,2.5\n5,3,4\n", "saved index", XY),
         ("a b,c\n(s),(m)\n1,2\n3,4\n", "left out row 2", {"a b": [1, 3], "c": [2, 4]}),
-        ("c\nNA\nNE\nNP\n", "row 2.*kept as a code", {"c": ["NA", "NE", "NP"]}),
+        ("c\nNA\nNE\nNP\n", "row 2.*taken as a code", {"c": ["NA", "NE", "NP"]}),
+        ("c,n\nNA,1\nNY,NA\nTX,2\n", "taken as a gap", {"c": [0, "NY", "TX"], "n": [1, 0, 2]}),
         ("v\n-999\n7\n-999\n", 'gaps="-999"', {"v": [-999, 7, -999]}),
         ('k,v\n1,"a\n2,b\n3,c"\n', "join 3 lines", {"k": [1], "v": ["a\n2,b\n3,c"]}),
         (

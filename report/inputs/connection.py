@@ -49,6 +49,7 @@ def get(session: requests.Session, address: str, headers: dict[str, str]) -> req
     proxies = {}
     if (proxy := getproxies().get(parts.scheme)) and not proxy_bypass(host):
         proxies[parts.scheme] = proxy if "://" in proxy else f"http://{proxy}"
+    session.close()  # keeps the cookies, but no connection that the server may be closing
     return session.get(
         parts._replace(netloc=host).geturl(),
         headers={name: text.encode() for name, text in headers.items()},

@@ -10,6 +10,7 @@ from report.inputs.grid import Cells, Row, check_size
 from report.inputs.options import Options
 from report.inputs.separators import SAMPLE_CHARACTERS, find_separator, records
 
+_OTHER_FORMAT = re.compile(r'\s*(<!doctype|<html|<\?xml|\[\s*\{|\{\s*")', re.IGNORECASE)
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?(?=[\r\n])')
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 # One break in a quoted cell is common, as in an address. Several whole rows are suspect.
@@ -18,6 +19,8 @@ SUSPECT_BREAKS = 2
 
 def read_delimited(name: str, text: str, options: Options) -> tuple[list[Row], str]:
     """The rows, and the separator."""
+    if _OTHER_FORMAT.match(text):
+        raise InputError(f"{name} holds a web page, XML or JSON, not a table.")
     separator = options.separator
     if hint := _EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1]

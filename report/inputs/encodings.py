@@ -3,7 +3,6 @@
 import re
 import warnings
 
-from report.errors import InputError
 from report.inputs.grid import quoted
 from report.inputs.options import option, refusal
 
@@ -11,6 +10,7 @@ UNICODE = ("utf-8", "utf-8-sig", "utf-16")
 # With cp1250 among these, Spanish comes out as Czech, so its users have to name it.
 CODE_PAGES = ("cp1252", "cp1251", "gb18030", "cp932")
 _FOREIGN_WORD = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f][^\s,;|\"]{0,20}")
+_END_OF_FILE = re.compile(r"\x1a\s*+\Z")  # as DOS marked it
 WORDS_SHOWN = 3
 
 
@@ -27,9 +27,7 @@ def decode(name: str, raw: bytes, named: str | None, usual: str | None) -> tuple
         raise refusal(f"{name} is not text {known}. {advice}")
     if encoding not in (*UNICODE, named, usual):
         _show_doubt(name, raw, text, encoding)
-    if re.match(r"[\ufeff\s]*(<!doctype|<html|<\?xml|\[\s*\{|\{\s*\")", text, re.IGNORECASE):
-        raise InputError(f"{name} holds a web page, XML or JSON, not a table.")
-    return text.removeprefix("\ufeff").removesuffix("\x1a"), encoding
+    return _END_OF_FILE.sub("", text.removeprefix("\ufeff")), encoding
 
 
 def _guess(raw: bytes, usual: str | None) -> str | None:

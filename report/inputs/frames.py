@@ -68,7 +68,7 @@ def make_frame(
             typed[column.name] = column.as_text(gaps={""})
         elif (series := _as_values(column, known, marks, day_first)) is not None:
             typed[column.name] = series
-        elif _na_is_a_code(column, known, options):
+        elif _na_is_a_code(column, columns, known):
             typed[column.name] = column.as_text(gaps=GAPS - {"NA"})
             coded.append(column.key)
         else:
@@ -94,18 +94,20 @@ def _as_values(
     return values.as_truths(column) if holds_truths(column) else None
 
 
-def _na_is_a_code(column: Column, known: Known, options: Options) -> bool:
-    """Among codes of two capitals, NA is Namibia or North America."""
+def _na_is_a_code(column: Column, columns: list[Column], known: Known) -> bool:
+    """Among codes of two capitals NA is Namibia or North America, unless it is the file's gap."""
     if column.key in known.like_words:
         return column.key in known.like.coded
-    if "NA" in options.gaps or "NA" not in column.cells or not holds_two_letter_codes(column):
+    if "NA" not in column.cells or not holds_two_letter_codes(column):
         return False
+    is_gap = any("NA" in other.cells and not holds_two_letter_codes(other) for other in columns)
+    guess = "a gap, as in other columns" if is_gap else "a code, like the column's other cells"
     warnings.warn(
-        f"{column.quote(column.cells.index('NA'))} is kept as a code like the others. Confirm "
-        f"it with {option('text', column.name)}, or give {option('gaps', 'NA')}.",
+        f"{column.quote(column.cells.index('NA'))} is taken as {guess}. For a code give "
+        f"{option('text', column.name)}, and for a gap {option('gaps', 'NA')}.",
         stacklevel=2,
     )
-    return True
+    return not is_gap
 
 
 def _without_gaps(cells: list[str], marks: Sequence[str]) -> list[str]:
