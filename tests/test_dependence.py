@@ -125,6 +125,15 @@ def test_no_held_out_row_is_as_early_as_or_of_a_group_with_a_training_row(seed):
     assert sorted(held_out) == list(np.flatnonzero(~np.isnan(who)))
 
 
+def test_new_rows_are_familiar_only_where_their_time_and_group_show_it():
+    train = table(panel("plot", "week")).dependence
+    new = pd.DataFrame({"PLOT": [3.0, 12, np.nan], "week": [9, 2, 10]})
+    marks = holdouts.unfamiliar(train, train.in_other_file(new), 3)
+    assert marks["by_group"].tolist() == [False, True, True]
+    assert marks["forward"].tolist() == [False, False, True]
+    assert holdouts.unfamiliar(train, train.in_other_file(new[["PLOT"]]), 3)["forward"].all()
+
+
 def test_a_subjects_number_is_never_a_quantity():
     frame = panel("plot", "week")
     assert table(frame).features.category_names == ("plot",)

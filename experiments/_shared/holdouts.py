@@ -131,12 +131,12 @@ def holdout_checks(dependence: Dependence, verdicts: list[Verdict]) -> list[Chec
 
 
 def unfamiliar(train: Dependence, new: Dependence, rows: int) -> dict[str, NDArray[np.bool_]]:
-    """By scheme, which of the new rows are known to be later, or of a group not in training."""
-    marks = dict.fromkeys(["forward", "by_group"], np.zeros(rows, bool))
+    """By scheme, the new rows that are not known to lie within training's times or groups."""
+    marks = dict.fromkeys(["forward", "by_group"], np.ones(rows, bool))
     if train.time is not None and new.time is not None:
         known, times = as_times(train.time), as_times(new.time)
         if known is not None and times is not None:
-            marks["forward"] = times > np.nanmax(known)
+            marks["forward"] = ~(times <= np.nanmax(known))
     if train.subject is not None and new.subject is not None:
         marks["by_group"] = ~as_labels(new.subject).isin(train.subject.dropna()).to_numpy()
     return marks
