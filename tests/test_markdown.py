@@ -61,6 +61,9 @@ def test_money_stays_money(money):
         ("A[^n] b[^n] c^[Two[^m]]\n\n[^n]: One\n[^m]: Three", "A[1] b[1] c[2] ↩︎One ↩︎Two[3] ↩︎Three"),
         ("## A {#x}\nKept {# gone #}\n## B {-}\n## C\n{{ ref('x') }}", "1 A Kept B 2 C Section 1"),
         ("## A\n\\appendix\n## B {#sec-b}\n### C\n@sec-b", "1 A A B A.1 C Appendix A"),
+        ("\\section{A $x$}\\label{a}\n\\subsection*{B}\n\\small In~\\ref{a}", "1 A ⟦x⟧ B In 1"),
+        ("m^2^, CO~2~ and ~~not~~ ~5~6 x^2+y^2", "m2, CO2 and not ~5~6 x^2+y^2"),
+        ("| a |\n|-|\n| b |\n\n: Cap", "Table 1. Cap a b"),
         ("## Task 1\n## Proofs {.appendix}", "Task 1 A Proofs"),
         ("## A\n\\label{a} See \\ref{a}.", "1 A See 1."),
         ("![A *dot*](dot.svg){#fig-d}\n\n[see @fig-d]", "Figure 1. A dot see Figure 1"),
@@ -114,7 +117,7 @@ def test_images_take_spaces_and_sizes():
     text = page("![a](my dot (1).svg){width=50%} ![](dot.svg){height=2cm}\n\n\\newpage")
     assert '<img src="files/my%20dot%20%281%29.svg" alt="a" style="width:50%">' in text
     assert 'alt="dot.svg" style="height:2cm"' in text
-    assert text.strip().endswith('<div class="page-break"></div>')
+    assert text.strip().endswith('<span class="page-break"></span>')
 
 
 QUESTIONS = """
@@ -168,6 +171,7 @@ def test_questions_add_up_and_a_handout_has_room_for_answers():
         ("A\n\n::: theorem\nB", "3: ::: theorem is never closed"),
         ("A\n\n:::", "3: This ::: closes nothing"),
         ("::: soluton\nA\n:::", '1: There is no block "soluton". Did you mean "solution"?'),
+        ("A\n\n+---+\n| b |\n+---+", "3: labpress cannot set this kind of table"),
         ("A\n<!-- B", "2: This comment has no closing"),
         ("| a |\n|-|\n| b | c |", "3: This row has more cells"),
         ("<p>\nA\n<img src='gone.png'></p>", '3: The image "gone.png" has no file'),

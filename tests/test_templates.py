@@ -102,3 +102,110 @@ def test_a_mistake_names_the_template_and_line_and_leaves_the_site(written, line
     assert "templates/bad.md:7: " in error
     assert message in error
     assert written.files() == before
+
+
+COURSE = {
+    "report.toml": """
+        [site]
+        authors = ["Site Author"]
+        macros = "macros.tex"
+        [reports.home]
+        [reports.hw]
+        params = { rate = 0.051255 }
+        [reports.other]
+        experiment = "hw"
+        authors = ["Own Author"]
+        params = { rate = 2.5 }
+        """,
+    "macros.tex": "% Shared\n\\newcommand{\\rate}{\\rho}\n",
+    "experiments/hw.py": """
+        import pandas as pd
+
+        def run(*, rate: float):
+            with open("plot.svg", "w") as file:
+                file.write(f'<svg xmlns="http://www.w3.org/2000/svg"><title>{rate}</title></svg>')
+            secret = pd.DataFrame({"a": ["SECRET"]})
+            return {"answer": "SECRET", "secret": secret, "given": pd.DataFrame({"b": [1]})}
+        """,
+    "templates/home.md": """
+        ---
+        title: "Übung: *eins*"
+        author: [{name: Page Author}]
+        lang: de
+        ---
+
+        {{ 52000.5|currency("EUR") }}: [A](hw.md#part), [B](../other/)
+        """,
+    "templates/hw.md": r"""
+        ---
+        title: At {{ params.rate }}
+        author: Page Author
+        ---
+
+        The rate $\rate$ is {{ params.rate }}. <!-- {{ results.answer }} -->
+
+        <!--
+        {{ table("secret") }} {{ download("secret") }} [All](report.toml)
+        -->
+        <pre><!-- {{ results.answer }} --></pre>
+
+        ## Part {#part}
+
+        {{ table("given", "Given[^a].") }}
+        ![Plot](plot.svg)
+
+        ::: solution
+        {{ table("secret") }}
+        :::
+
+        [^a]: A note.
+        """,
+}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("course")).write(COURSE)
+    project.build("--handout")
+    return project
+
+
+def test_a_handout_holds_nothing_from_a_comment_a_solution_or_a_linked_template(course):
+    files = course.files("handout")
+    assert not [name for name, content in files.items() if b"SECRET" in content]
+    assert not [name for name in files if name.endswith((".md", ".toml"))]
+    assert b'<a href="../hw/index.html#part">A</a>' in files["home/index.html"]
+
+
+def test_front_matter_counts_for_more_than_the_site_and_less_than_the_report(course):
+    home, hw, other = (course.report(name, "handout").text for name in ("home", "hw", "other"))
+    assert home.startswith("Übung: eins Page Author 52.000,50 €")
+    assert hw.startswith("At 0.051255 Page Author The rate is 0.051255.")
+    assert other.startswith("At 2.5 Own Author")
+
+
+def test_a_caption_can_have_a_note(course):
+    assert re.search(r"Table 1\. Given\[1\]\..*A note\.", course.report("hw", "handout").text)
+
+
+def test_each_report_shows_the_image_that_its_own_run_wrote(course):
+    files = course.files("handout")
+    assert b">0.051255<" in files["hw/files/plot.svg"]
+    assert b">2.5<" in files["other/files/plot.svg"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n[a](../hww/)", 'Did you mean "hw"?'),
+        ("\n[a](hw.md#gone)", "gone"),
+        ("\n[a](_answers.md)", "the source of no report"),
+        ("---\npaper: a5\n---", 'unknown paper "a5"'),
+        ("---\ntitle: a: b\n---", "not valid YAML"),
+    ],
+)
+def test_a_dead_link_or_bad_front_matter_is_refused_at_its_line(course, text, message):
+    course.write({"templates/home.md": text.encode(), "templates/_answers.md": "SECRET"})
+    error = course.refused("--handout")
+    assert "templates/home.md:2: " in error
+    assert message in error

@@ -104,9 +104,10 @@ def as_record(entry: Entry, parent: Entry | None = None) -> Json:
     }
     kind = _TYPE_OF.get(entry.kind, "article")
     number = _plain(fields.get("number") or fields.get("issue", ""))
+    subtitle = _plain(fields.get("subtitle", ""))
     record |= {
         "type": kind,
-        "title": ": ".join(filter(None, [record["title"], _plain(fields.get("subtitle", ""))])),
+        "title": ": ".join(filter(None, [record["title"], subtitle])) or entry.key,
         "genre": _GENRES.get(record["genre"] or entry.kind, record["genre"]),
         "issue" if kind == "article-journal" else "number": number,
         "page": re.sub(r"\s*[-–—]+\s*", "-", _plain(fields.get("pages", ""))),

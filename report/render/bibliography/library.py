@@ -3,24 +3,24 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from report.errors import InputError
 from report.project.files import project_file
 from report.render.bibliography.bibtex import Entry, as_record, read_entries
+from report.render.source.passages import Place
 from report.render.source.templates import FOLDER
 from report.results import Json
 
 
 class Library:
-    """As in BibTeX, the case of a key does not matter."""
+    """As in BibTeX, the case of a key does not matter. `place` is what first needs a work."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Iterable[str], place: Place) -> None:
         self._entries: dict[str, list[Entry]] = {}
         for name in names:
             if not name.lower().endswith((".bib", ".bibtex")):
-                raise InputError(f'The bibliography "{name}" must be a .bib file.')
+                raise place.error(f'The bibliography "{name}" must be a .bib file.')
             file = find_file(name)
             if not file:
-                raise InputError(f'The bibliography "{name}" has no file.')
+                raise place.error(f'The bibliography "{name}" has no file.')
             for entry in read_entries(file, name):
                 self._entries.setdefault(entry.key.lower(), []).append(entry)
 
@@ -47,4 +47,4 @@ def find_file(name: str) -> Path | None:
 
 
 def _title(entry: Entry) -> list[str]:
-    return [letter for letter in entry.fields.get("title", "").lower() if letter.isalnum()]
+    return [letter for letter in as_record(entry)["title"].lower() if letter.isalnum()]

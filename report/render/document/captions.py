@@ -35,8 +35,10 @@ def number_exhibits(root: Node, labels: Labels) -> None:
             node.meta["label"] = labels.next(exhibit.kind, exhibit.key)
             labels.imply(exhibit.key, node.meta["label"])
         else:
-            node.meta["label"] = labels.next(_kind_named(node.attributes), node.attributes.id)
-            labels.give(node.attributes.id, node.meta["label"], node.place)
+            name = node.attributes.id
+            node.meta["label"] = labels.next(_kind_named(node.attributes) or "table", name)
+            if name:
+                labels.give(name, node.meta["label"], node.place)
 
 
 def _kind_named(attributes: Attributes) -> str:
@@ -72,23 +74,33 @@ def _caption_from_last_paragraph(node: Node) -> None:
 
 
 def _join_table_captions(parent: Node, parser: Parser) -> None:
-    """Pandoc's `: Caption {#tbl-name}`, under a table or above it."""
+    """Pandoc's `: Caption {#tbl-name}`, under a table or above it. The name may be left out."""
     siblings = parent.children
     for at, node in enumerate(siblings):
-        if node.kind != "table_caption":
+        if node.kind not in ("table_caption", "paragraph"):
             continue
         beside = siblings[max(at - 1, 0) : at + 2]
         table = next((other for other in beside if other.kind == "table"), None)
-        text, attributes = split_attributes(node.meta["caption"])
-        caption = parser.phrase(text, node.place)
-        if table and _kind_named(attributes):
+        if node.kind == "table_caption":
+            text, node.attributes = split_attributes(node.meta["caption"])
+            node.become("paragraph", [parser.phrase(text, node.place)], "p")
+            if not table:
+                node.place.object_to("This caption has no table beside it.")
+        elif not (table and _take_colon(node)):
+            continue
+        if table:
             shown = Node("table", table.place, children=table.children)
-            table.become("captioned", [shown, caption])
-            table.attributes = attributes
+            table.become("captioned", [shown, Node("group", node.place, children=node.children)])
+            table.attributes = node.attributes
             node.become("group")
-        else:
-            node.place.object_to("This caption has no table beside it.")
-            node.become("paragraph", [caption], "p")
+
+
+def _take_colon(paragraph: Node) -> bool:
+    first = next(paragraph.walk("text"), None)
+    if not first or not first.content.startswith(": "):
+        return False
+    first.content = first.content.removeprefix(": ")
+    return True
 
 
 def _size(image: Node) -> None:

@@ -9,7 +9,7 @@ def gather_notes(root: Node, is_whole: bool) -> Node:
     definitions: dict[str, Node] = {}
     for node in root.remove(lambda node: node.kind == "footnote_reference"):
         for definition in [node, *node.remove(lambda inner: inner.kind == "footnote_reference")]:
-            name = definition.meta["name"] = definition.meta.pop("label")
+            name = definition.meta.pop("label")
             if definitions.setdefault(name, definition) is not definition:
                 definition.place.object_to(f"The note [^{name}] is written twice.")
 
@@ -17,7 +17,7 @@ def gather_notes(root: Node, is_whole: bool) -> Node:
     numbers: dict[Node, int] = {}
     texts = [root]
     for text in texts:  # grows, since a note may have notes
-        for node in text.walk("note", "footnote_ref"):
+        for node in text.walk("note", "note_use"):
             note = _note_of(node, definitions)
             if not note:
                 continue
@@ -40,8 +40,8 @@ def _note_of(node: Node, definitions: dict[str, Node]) -> Node | None:
         return Node(
             "note", node.place, children=[Node("paragraph", node.place, "", node.children, "p")]
         )
-    name = node.meta.pop("label")
+    name = node.meta["name"]
     if name not in definitions:
         node.place.object_to(f"There is no note [^{name}]. {nearest(name, definitions)}")
-        node.kind, node.content = "text", f"[^{name}]"
+        node.become("text")
     return definitions.get(name)

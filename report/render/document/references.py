@@ -26,7 +26,8 @@ def cite_works(
     whole: Node, parser: Parser, settings: Settings, uncited: Passage | None
 ) -> list[Node]:
     """Returns the entries of the list, which also has the works that `uncited` names."""
-    library = Library(settings.bibliography)
+    first = uncited.places[0] if uncited else next(whole.walk("citation")).place
+    library = Library(settings.bibliography, first)
     citations = sort_out_citations(whole, parser, library)
     wanted = [(cite.key, node.place) for node in citations for cite in node.meta["cites"]]
     if uncited:
@@ -44,7 +45,7 @@ def cite_works(
     style = Style(settings.citation_style, settings.language, [*map(library.record, keys)])
     for node in citations:
         node.become("group", _citation(node, style, parser))
-    return [_entry(anchor, text, wanted[0][1]) for anchor, text in style.references()]
+    return [_entry(anchor, text, first) for anchor, text in style.references()]
 
 
 def place_list(body: Node, entries: list[Node], language: Language) -> None:

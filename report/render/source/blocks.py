@@ -33,12 +33,17 @@ _LINES = {
     "environment_start": rf"\\begin\{{(?P<kind>{_KINDS_IN_LATEX})\}}(?:\[(?P<title>.*)\])?"
     r" *(?:\\label\{(?P<name>[^{}]*)\})?",
     "page_break": r"\\(?:newpage|pagebreak|clearpage)(?:\{\})?|\{\{< *pagebreak *>\}\}",
+    "foreign_table": r"\+(?:[-=:]{3,}\+)+|(?=.*-{4})-{3,}(?: +-{3,})+",
     "appendix": r"\\appendix",
     "table_caption": r"(?:Table)?: +(?P<caption>.*\{ *#tbl[-:].*\})",
 }
+_SECTION = re.compile(
+    r"\\(?P<depth>(?:sub){0,2})section(?P<star>\*?)\{(?P<title>.*?)\}(?P<label> *\\label\{.*\})?"
+)
 
 
 def plugin(markdown: MarkdownIt) -> None:
+    markdown.block.ruler.before("fence", "section", _section, {"alt": _INTERRUPTS})
     for kind, pattern in _LINES.items():
         rule = _whole_line(kind, re.compile(pattern))
         markdown.block.ruler.before("fence", kind, rule, {"alt": _INTERRUPTS})
@@ -48,8 +53,7 @@ def _whole_line(
     kind: str, pattern: re.Pattern[str]
 ) -> Callable[[StateBlock, int, int, bool], bool]:
     def rule(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
-        text = state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
-        found = pattern.fullmatch(text.rstrip())
+        found = pattern.fullmatch(_line(state, line))
         if found and not silent:
             token = state.push(kind, "", 0)
             token.content, token.map, token.meta = found[0], [line, line + 1], found.groupdict()
@@ -57,6 +61,22 @@ def _whole_line(
         return bool(found)
 
     return rule
+
+
+def _section(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
+    """LaTeX's \\section{Title}, as the tokens of ## Title."""
+    found = _SECTION.fullmatch(_line(state, line))
+    if found and not silent:
+        tag, state.line = f"h{2 + found['depth'].count('sub')}", line + 1
+        state.push("heading_open", tag, 1).map = [line, line + 1]
+        title = state.push("inline", "", 0)
+        title.content = found["title"] + (found["label"] or "").strip() + " {-}" * len(found["star"])
+        state.push("heading_close", tag, -1)
+    return bool(found)
+
+
+def _line(state: StateBlock, line: int) -> str:
+    return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].rstrip()
 
 
 def division_attributes(kind: str | None, rest: str) -> Attributes:

@@ -1,6 +1,7 @@
 """The YAML at the top of a template, read as settings."""
 
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any, NoReturn
@@ -8,6 +9,8 @@ from typing import Any, NoReturn
 from report.project.sections import Section
 from report.project.settings import SETTINGS, Settings, read_settings
 from report.render.source.passages import Place
+from report.tracking.clock import DAY
+from report.tracking.recorder import recorder
 
 LONGEST = 100_000
 _BLOCK = re.compile(
@@ -23,7 +26,8 @@ _PANDOC_NAMES = {
 }
 _SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
 _TEXTS = ("title", "subtitle", "abstract", "nocite")
-_COMPUTED_DATE = re.compile(r"today|now|last-modified|\\today|.*`r .*")
+_TODAY = re.compile(r"today|now|\\today|`r Sys\.Date\(\)`")
+_COMPUTED_DATE = re.compile(r"last-modified|.*`r .*")
 
 
 @dataclass(frozen=True)
@@ -118,8 +122,11 @@ def _converted(name: str, entry: Entry) -> Any:
         raise entry.place.error(f"{name} must be text in quotes.")
     if not isinstance(value, str):
         return value
+    if name == "date" and _TODAY.fullmatch(value):
+        recorder.read("clock", DAY)
+        return time.strftime(DAY, time.gmtime())
     if name == "date" and _COMPUTED_DATE.fullmatch(value):
-        raise entry.place.error(f'Write the date out: "{value}" would change with each build.')
+        raise entry.place.error(f'labpress cannot work out "{value}". Write the date, or today.')
     is_switch = not isinstance(getattr(Settings(), name, None), str | tuple) and name not in _TEXTS
     return _SWITCHES.get(value.lower(), value) if is_switch else value
 

@@ -4,9 +4,7 @@ import re
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
-from markdown_it.helpers import parseLinkLabel
 from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
 
 from report.render.source import marks
 from report.render.source.attributes import ATTRIBUTES, Attributes, read_attributes
@@ -19,12 +17,34 @@ _CITED = re.compile(_KEY)
 _GROUP = re.compile(r"\[(?=[^\[\]@]*+@)([^\[\]]++)\](?![(\[])")
 _LOCATOR = re.compile(r" ?\[([^\[\]@^]++)\](?![(\[{])")
 _COMMAND = re.compile(r"\\(?P<name>[a-zA-Z]++)\*?(?P<options>(?:\[[^\[\]]*+\]){0,2})(?=\{)")
-_WORD = re.compile(r"\\(LaTeX|TeX|ldots|dots|noindent|newline|quad|qquad)\b(?:\{\})?")
+_WORD = re.compile(r"\\([a-zA-Z]++)(?:\{\}|(?!\{))")
 _BOOKDOWN = re.compile(r"\\@ref\(([^()\s]+)\)")
 _SHORTCODE = re.compile(r"\{\{<[^<>]*>\}\}")
-_BRACE = re.compile(r"\\.|[{}]")
+_SCRIPT = re.compile(r"\^[+−-]?\w{1,12}[+−-]?\^(?![\w({])|(?<!~)~\w{1,12}~(?![~\d])")
+_NOTE = re.compile(r"\[\^([^\s\[\]]++)\]")
+_TIE = re.compile(r"~(?=\\[a-zA-Z@]|\[?@)")
+_DEEPEST_PAIRS = 5
 
-_WORDS = {"ldots": "…", "dots": "…", "noindent": "", "quad": "\u2003", "qquad": "\u2003\u2003"}
+
+def _balanced(opening: str, closing: str) -> re.Pattern[str]:
+    """Two brackets and the pairs within. The limit keeps a run of open ones quick to refuse."""
+    pattern = "(?!)"
+    for _ in range(_DEEPEST_PAIRS):
+        pattern = rf"\{opening}(?:[^\{opening}\{closing}\\]|\\.|{pattern})*+\{closing}"
+    return re.compile(pattern, re.DOTALL)
+
+
+_BRACES, _BRACKETS = _balanced("{", "}"), _balanced("[", "]")
+
+_LEFT_TO_THE_LAYOUT = (
+    "noindent centering small footnotesize normalsize large Large smallskip medskip bigskip "
+    "vfill hfill maketitle tableofcontents FloatBarrier"
+)
+_WORDS = {"LaTeX": "LaTeX", "TeX": "TeX", "ldots": "…", "dots": "…", "quad": "\u2003"}
+_WORDS |= {"qquad": "\u2003" * 2} | dict.fromkeys(_LEFT_TO_THE_LAYOUT.split(), "")
+_BREAKS = dict.fromkeys(["newline", "linebreak"], "hardbreak")
+_BREAKS |= dict.fromkeys(["newpage", "pagebreak", "clearpage"], "page_break")
+_FACES = {"textsf": "sans", "textsc": "smallcaps", "textrm": "roman", "text": "roman"}
 _STYLES = {"textbf": "strong", "emph": "em", "textit": "em", "underline": "u"}
 _STYLES |= {"textsuperscript": "sup", "textsubscript": "sub"}
 _REFERENCES = {"ref": "number", "eqref": "bracketed", "autoref": "", "cref": "", "Cref": ""}
@@ -47,7 +67,7 @@ def plugin(markdown: MarkdownIt) -> None:
     markdown.inline.add_terminator_char(marks.OPEN)
     rules.before("escape", "mark", _mark)
     rules.before("escape", "latex", _latex)
-    for rule in (_inline_note, _span, _citation_group, _narrative_citation, _attributes):
+    for rule in (_tie, _note, _inline_note, _script, _span, _citation_group, _narrative_citation, _attributes):
         rules.before("autolink", rule.__name__, rule)
 
 
@@ -56,19 +76,36 @@ def _mark(state: StateInline, silent: bool) -> bool:
     return found is not None and _take(state, silent, "marked", found.end())
 
 
+def _tie(state: StateInline, silent: bool) -> bool:
+    """As in Figure~\\ref{a}."""
+    return bool(_match(_TIE, state)) and _take(state, silent, "text", state.pos + 1, "\xa0")
+
+
+def _script(state: StateInline, silent: bool) -> bool:
+    """Pandoc's m^2^ and CO~2~."""
+    found = _match(_SCRIPT, state)
+    if not found:
+        return False
+    kind = "sup" if found[0].startswith("^") else "sub"
+    return _wrap(state, silent, kind, state.pos + 1, found.end() - 1, found.end())
+
+
+def _note(state: StateInline, silent: bool) -> bool:
+    found = _match(_NOTE, state)
+    return found is not None and _take(state, silent, "note_use", found.end(), name=found[1])
+
+
 def _inline_note(state: StateInline, silent: bool) -> bool:
     if not state.src.startswith("^[", state.pos, state.posMax):
         return False
-    end = parseLinkLabel(state, state.pos + 1)
-    return end > 0 and _wrap(state, silent, "note", state.pos + len("^["), end, end + 1)
+    end = _closing(_BRACKETS, state, state.pos + 1)
+    return end is not None and _wrap(state, silent, "note", state.pos + len("^["), end, end + 1)
 
 
 def _span(state: StateInline, silent: bool) -> bool:
-    if state.src[state.pos] != "[" or "]{" not in state.src:
-        return False
-    end = parseLinkLabel(state, state.pos)
-    found = ATTRIBUTES.match(state.src, end + 1, state.posMax) if end > 0 else None
-    if not found:
+    end = _closing(_BRACKETS, state, state.pos)
+    found = end and ATTRIBUTES.match(state.src, end + 1, state.posMax)
+    if not end or not found:
         return False
     return _wrap(state, silent, "span", state.pos + 1, end, found.end(), read_attributes(found[0]))
 
@@ -122,21 +159,25 @@ def _latex(state: StateInline, silent: bool) -> bool:
         return False
     if found := _match(_BOOKDOWN, state):
         return _take(state, silent, "reference", found.end(), name=found[1], form="number")
-    if found := _match(_WORD, state):
-        kind = "hardbreak" if found[1] == "newline" else "text"
-        return _take(state, silent, kind, found.end(), _WORDS.get(found[1], found[1]))
+    if (found := _match(_WORD, state)) and (found[1] in _WORDS or found[1] in _BREAKS):
+        kind = _BREAKS.get(found[1], "text")
+        return _take(state, silent, kind, found.end(), _WORDS.get(found[1], ""))
     found = _match(_COMMAND, state)
     return found is not None and _command(state, silent, found)
 
 
 def _command(state: StateInline, silent: bool, command: re.Match[str]) -> bool:
     name, start = command["name"], command.end() + 1
-    end = _closing_brace(state, command.end())
+    end = _closing(_BRACES, state, command.end())
     if end is None:
         return _take(state, silent, "foreign", start, what=f"\\{name}{{ without its }}")
     argument = as_text(marks.as_written(state.src[start:end]))
     if name in _STYLES or name == "footnote":
         return _wrap(state, silent, _STYLES.get(name, "note"), start, end, end + 1)
+    if name in _FACES:
+        return _wrap(state, silent, "span", start, end, end + 1, Attributes("", (_FACES[name],)))
+    if name in ("vspace", "hspace"):
+        return _take(state, silent, "text", end + 1, " ")
     if name in _REFERENCES:
         return _take(state, silent, "reference", end + 1, name=argument, form=_REFERENCES[name])
     if name in _BRACKETED_CITATIONS + _NARRATIVE_CITATIONS:
@@ -149,7 +190,7 @@ def _command(state: StateInline, silent: bool, command: re.Match[str]) -> bool:
         return _take(state, silent, "code_inline", end + 1, re.sub(r"\\(?=\W|_)", "", argument))
     if name == "url":
         return _take(state, silent, "url", end + 1, argument)
-    if name == "href" and (last := _closing_brace(state, end + 1)):
+    if name == "href" and (last := _closing(_BRACES, state, end + 1)):
         link = Attributes(values={"href": argument})
         return _wrap(state, silent, "link", end + 2, last, last + 1, link)
     what = f"\\{name}{{{argument}}}" if name in ("begin", "end") else f"\\{name}"
@@ -170,15 +211,9 @@ def _latex_cites(keys: str, options: list[str]) -> list[Cite]:
     ]
 
 
-def _closing_brace(state: StateInline, opening: int) -> int | None:
-    if not state.src.startswith("{", opening) or state.src.find("}", opening, state.posMax) < 0:
-        return None
-    depth = 0
-    for brace in _BRACE.finditer(state.src, opening, state.posMax):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if not depth:
-            return brace.start()
-    return None
+def _closing(pair: re.Pattern[str], state: StateInline, opening: int) -> int | None:
+    found = pair.match(state.src, opening, state.posMax)
+    return found.end() - 1 if found else None
 
 
 def _match(pattern: re.Pattern[str], state: StateInline) -> re.Match[str] | None:
@@ -214,7 +249,7 @@ def _wrap(
     """A pair of tokens around the Markdown from `start` to `end`."""
     if not silent:
         limit, tag = state.posMax, "a" if kind == "link" else kind
-        opening: Token = state.push(f"{kind}_open", tag, 1)
+        opening = state.push(f"{kind}_open", tag, 1)
         if attributes:
             opening.meta["attributes"] = attributes
             opening.attrs = {"href": attributes.values["href"]} if kind == "link" else {}

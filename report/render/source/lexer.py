@@ -10,14 +10,14 @@ _MATHS = re.compile(
       \$\$ (?:(?!\n\n).)+? \$\$
     | \$ (?!\s) [^$\n]+? (?<![\s\\]) \$ (?!\d)
     | \$ [^$\n\\]* \\[a-zA-Z] [^$\n]* \$
-    | \\\( [^\n]+? \\\)
-    | \\\[ (?:(?!\n\n).)+? \\\]
+    | \\\( (?:(?!\\\()[^\n])+? \\\)
+    | (?<!\\) \\\[ (?:(?!\n\n|(?<!\\)\\\[).)+? \\\]
     """,
     re.DOTALL | re.VERBOSE,
 )
 _LATEX = re.compile(
     rf"""{_MATHS.pattern}
-    | \\begin\{{(?P<name>\w+\*?)\}} (?:(?!\n\n).)+? \\end\{{(?P=name)\}}
+    | \\begin\{{(?P<name>\w+\*?)\}} (?:(?!\n\n|\\begin\{{(?P=name)\}}).)+? \\end\{{(?P=name)\}}
     | \\(?:(?:re)?newcommand|def) \b [^\n]+
     """,
     re.DOTALL | re.VERBOSE,

@@ -67,7 +67,7 @@ def _dialect(is_jupyter: bool) -> MarkdownIt:
     # The parser drops what lies deeper than its limit, so ours is met first.
     options = {"typographer": True, "maxNesting": DEEPEST + 4}
     markdown = _Markdown("commonmark", options).enable(["table", "strikethrough", "smartquotes"])
-    markdown.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    markdown.use(footnote_plugin, inline=False, move_to_end=False).disable("footnote_ref")
     markdown.use(blocks.plugin).use(inlines.plugin)
     markdown.core.ruler.after("block", "heading_attributes", _heading_attributes)
     if not is_jupyter:
@@ -144,6 +144,9 @@ def _node(token: Token, passage: Passage, line: int) -> Node:
             pass
         case "url":
             node.become("link", [node.text(token.content)], "a", href=normalizeLink(token.content))
+        case "foreign_table":
+            node.place.object_to("labpress cannot set this kind of table. Write | between cells.")
+            node.become("paragraph", [node.text(token.content)], "p")
         case "foreign":
             node.place.object_to(
                 f"labpress cannot set {_plain(node.meta['what'])} in text. Write it in Markdown, "
@@ -157,7 +160,8 @@ def _node(token: Token, passage: Passage, line: int) -> Node:
 
 def _read_fence(node: Node, info: str, passage: Passage, line: int) -> None:
     node.kind, node.tag = "fence", ""
-    if info == "math":
+    is_raw_formula = info in ("{=tex}", "{=latex}") and scanning.is_environment(node.content)
+    if info == "math" or is_raw_formula:
         node.kind, node.meta["is_block"] = "marked", True
         node.content = marks.mark("display", f"$${node.content}$$")
     elif info == "{=html}":

@@ -57,6 +57,12 @@ def set_aside(passage: Passage) -> Passage:
     return _Scanner(passage).scan()
 
 
+def is_environment(latex: str) -> bool:
+    """Whether it opens as a formula does, with \\begin{align} or the like."""
+    opening = _OPENING.match(latex.lstrip())
+    return opening is not None and opening["name"] in ENVIRONMENTS
+
+
 def read_formula(written: str) -> Formula:
     if written.startswith("$$"):
         tex, _, after = written[2:].rpartition("$$")
