@@ -31,6 +31,10 @@ from report.stages import Stages
 from report.workers.job import Job
 from report.workers.pool import Workers
 
+_LEFT_OUT = (
+    "It is left out, because it uses a class's sheets or solutions that are not released. "
+    "Give it solutions = true to publish it."
+)
 Present = Callable[[Report, Path, dict[str, Path]], Part]
 """From a report, its results and those that it uses, to its files in the site."""
 
@@ -69,8 +73,11 @@ def _build(stages: Stages, options: Options) -> list[str]:
     history = read_history(project.history, partial(listener.warned, ""))
     schedule = Schedule(project, stages.runner, options.keep_going)
     chosen = select(project, options.only) if options.only else in_order(project)
-    if options.only:
-        site.check_it_can_be_added_to()
+    if options.only and not site.can_be_added_to:
+        raise InputError(
+            f"{site.folder} is from another kind of build, or an older labpress, so its reports "
+            "cannot be kept. Build all of them once."
+        )
 
     assets = stages.assets
     built = _make(stages, schedule, chosen, _presenter(stages, history, options.makes_pdfs))
@@ -79,7 +86,7 @@ def _build(stages: Stages, options: Options) -> list[str]:
         del built[name]
     kept = _keep(stages, schedule, site, built)
     parts = [part for r in project.reports if (part := built.get(r.name) or kept.get(r.name))]
-    if not built and not kept:
+    if not (built or kept) or not site.can_be_added_to:
         _raise_failures(schedule.failures, "Nothing was published.")
 
     # What is hidden from the audience enters no record, and a draft adds to none.
@@ -91,7 +98,7 @@ def _build(stages: Stages, options: Options) -> list[str]:
     pdfs = {part.report.name: part.pdf for part in open_parts if part.report.keeps_editions}
     editions = open_editions(project.root, pdfs)
 
-    files = site.published("assets/") if kept else {}
+    files = site.published("assets") if kept else {}
     files |= site_files(assets, "assets/") | editions.site_files
     files |= site_files(stages.index(parts, timeline, editions))
     files |= {name: source for part in parts for name, source in part.files.items()}
@@ -201,8 +208,11 @@ def _open_stages(
         kinds: list[type[Job]] = [RunExperiment, WritePage]
         kinds += [MakePdf] if options.makes_pdfs else []
         runner = Runner(cache, workers, listener, kinds, options.force)
-        project = for_audience(project, options.audience)
-        yield Stages(project, runner, options.audience, options.has_pdfs)
+        shown = for_audience(project, options.audience)
+        entries = {report.entry for report in project.reports if not report.key_to}
+        for name in sorted(entries - {report.entry for report in shown.reports}):
+            listener.warned(name, _LEFT_OUT)
+        yield Stages(shown, runner, options.audience, options.has_pdfs)
 
 
 def _results_alone(report: Report, results: Path, _used: dict[str, Path]) -> Part:

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +43,15 @@ class Stages:
     runner: Runner
     audience: Audience = Audience.AUTHOR
     links_pdfs: bool = True
-    _downloads: dict[str, Path | LabpressError] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._downloads: dict[str, Path | LabpressError] = {}
+        self._read = cache(read_notebook)
 
     def describe(self, report: Report) -> Json:
         job: Job = Describe(report.experiment)
         if report.notebook:
-            job = DescribeNotebook(report.notebook, read_notebook(report.notebook).parameters)
+            job = DescribeNotebook(report.notebook, self._read(report.notebook).parameters)
         return dict(self._answer(report, "about", job, "about.json"))
 
     def fill_rows(self, group: list[Report]) -> dict[str, Report]:
@@ -63,7 +66,7 @@ class Stages:
         uses = {report.name: report.uses for report in group if report.uses}
         job: Job = CheckParameters(first.experiment, params, uses)
         if first.notebook:
-            job = CheckNotebook(first.notebook, read_notebook(first.notebook).parameters, params)
+            job = CheckNotebook(first.notebook, self._read(first.notebook).parameters, params)
         return dict(self._answer(first, "check", job, "urls.json"))
 
     def download(self, addresses: list[str]) -> dict[str, Path]:
@@ -87,7 +90,7 @@ class Stages:
         if report.key_to:
             return self._run(report, "results", self._key(report, used), "collecting values").folder
         if report.notebook:
-            code = read_notebook(report.notebook).code
+            code = self._read(report.notebook).code
             job = RunNotebook(report.notebook, code, report.params, downloads)
         elif report.experiment:
             handed = self._grouped(report, used)
@@ -112,7 +115,7 @@ class Stages:
             is_unlisted=bool(report.secret_folder),
             previous=previous,
             used={} if report.key_to else self._grouped(report, used),
-            pages=self._linkable,
+            pages=self._linkable_from_sheets if report.is_in(*self._classes) else self._linkable,
             site=self.project.site,
         )
         return self._run(report, f"{self.audience}-page", job, "writing the page")
@@ -181,6 +184,16 @@ class Stages:
             return f"templates/{template}" if template else ""
 
         return {r.folder: source(r) for r in self.project.reports if not r.secret_folder}
+
+    @cached_property
+    def _linkable_from_sheets(self) -> dict[str, str]:
+        """Without other sheets, or each would be written again whenever a student joins."""
+        sheets = {report.folder for report in self.project.reports if report.is_in(*self._classes)}
+        return {folder: file for folder, file in self._linkable.items() if folder not in sheets}
+
+    @cached_property
+    def _classes(self) -> list[str]:
+        return [roster.name for roster in self.project.rosters if roster.is_class]
 
     def _run(self, report: Report, stage: str, job: Job, doing: str) -> Done:
         return self.runner.run(Step(f"reports/{report.name}/{stage}", job, report.name, doing))

@@ -165,6 +165,28 @@ def test_addresses_follow_the_secret_and_not_the_roster(course, project, monkeyp
         addresses(project.root)
 
 
+@pytest.mark.parametrize("audience", [Audience.PUBLIC, Audience.STUDENTS])
+def test_nothing_made_from_hidden_answers_is_shown(project, audience):
+    settings = """
+        [reports.quiz]
+        [reports.quiz-again]
+        experiment = "quiz"
+        template = "syllabus.md"
+        [reports.answers]
+        template = "syllabus.md"
+        uses = "quiz"
+        [reports.groups]
+        experiment = "draw"
+        template = "hw1.md"
+        solutions = true
+        each = { file = "regions.csv", private = false }
+        """
+    project.write(FILES | {"report.toml": settings})
+    shown = for_audience(load_project(project.root), audience).reports
+    assert [r.folder for r in shown] == ["quiz", "quiz-again", "groups-North-East", "groups-south"]
+    assert all(report.is_handout for report in shown)
+
+
 def test_a_near_miss_of_a_parameter_is_an_error_unless_it_is_ignored(project):
     project.write(FILES | {"class.csv": CLASS.replace("Scale", "Scael")})
     with pytest.raises(InputError, match=r'"Scael" is no parameter\. Did you mean "scale"'):

@@ -25,23 +25,26 @@ class Audience(StrEnum):
 def for_audience(project: Project, audience: Audience) -> Project:
     if audience is Audience.AUTHOR:
         return project
-    private = {
+    private = [
         roster.name
         for roster in project.rosters
         if roster.is_class or (audience is Audience.STUDENTS and roster.private is None)
-    }
+    ]
     sheets = [report for report in project.reports if report.is_in(*private)]
     folders = secret_folders(sheets, project.root)
-    left_out = _left_out(project, private, audience)
-    assignments = _assignments(project, private) if audience is Audience.PUBLIC else None
+    assignments = {report.name: report for report in [*sheets, *_with_solutions(project)]}
+    left_out = _left_out(project, assignments, private, audience)
+
+    def hides_values(report: Report) -> bool:
+        template = template_of(report.template, report.experiment, project.root)
+        if report.is_released and not template and not report.notebook:
+            return False  # with no prose, they are all that there is to release
+        if audience is Audience.STUDENTS or report.name in assignments:
+            return True
+        return any(_give_the_same_results(report, other) for other in assignments.values())
 
     def shown(report: Report) -> Report:
-        is_handout = assignments is None or report.name in assignments
-        has_prose = report.notebook or template_of(report.template, report.experiment, project.root)
-        # Without prose, the values themselves are all that there is to release.
-        report = replace(
-            report, is_handout=is_handout and bool(has_prose or not report.is_released)
-        )
+        report = replace(report, is_handout=hides_values(report))
         if report.row and report.name in folders:
             settings = replace(report.settings, authors=report.row.authors or (report.row.name,))
             return replace(report, settings=settings, secret_folder=folders[report.name])
@@ -51,35 +54,31 @@ def for_audience(project: Project, audience: Audience) -> Project:
     return replace(project, reports=tuple(reports))
 
 
-def _left_out(project: Project, private: set[str], audience: Audience) -> set[str]:
-    """Keys, and whatever else is made from a class's sheets and has not been released."""
+def _with_solutions(project: Project) -> list[Report]:
+    by_entry = {report.entry: report for report in project.reports}  # rows share their source
+    entries = {entry for entry, report in by_entry.items() if has_solutions(report, project.root)}
+    return [report for report in project.reports if report.entry in entries]
+
+
+def _left_out(
+    project: Project, assignments: dict[str, Report], private: list[str], audience: Audience
+) -> set[str]:
+    """The reports that could show, outside any solution block, what others must hide."""
     names: set[str] = set()
     for report in in_order(project):
-        is_key_in_handout = report.key_to and audience is Audience.STUDENTS
-        shows_a_class = not private.isdisjoint(report.uses) and not report.is_released
-        lacks_what_it_uses = any(used.name in names for used in project.used_by(report))
-        if is_key_in_handout or shows_a_class or lacks_what_it_uses:
+        used = project.used_by(report)
+        answers = [other for other in used if other.name in assignments]
+        if report.key_to:
+            is_a_risk = bool(answers) or audience is Audience.STUDENTS
+        else:
+            has_a_class = any(other.is_in(*private) for other in used)
+            has_unreleased = any(not other.is_released for other in answers)
+            is_unmarked = report.name not in assignments
+            is_a_risk = not report.is_released and (has_a_class or (has_unreleased and is_unmarked))
+        if is_a_risk or any(other.name in names for other in used):
             names.add(report.name)
     return names
 
 
-def _assignments(project: Project, private: set[str]) -> set[str]:
-    """The reports whose values are answers: those with solutions, and those that share them."""
-    marked = [
-        report
-        for report in project.reports
-        if report.is_in(*private) or has_solutions(report, project.root)
-    ]
-    names = {report.name for report in marked}
-    for report in in_order(project):
-        if report.name not in names and (
-            any(used.name in names for used in project.used_by(report))
-            or any(_gives_the_same_results(report, other) for other in marked)
-        ):
-            names.add(report.name)
-    return names
-
-
-def _gives_the_same_results(one: Report, other: Report) -> bool:
-    is_same_call = (one.experiment, one.params) == (other.experiment, other.params)
-    return bool(one.experiment) and is_same_call
+def _give_the_same_results(one: Report, other: Report) -> bool:
+    return bool(one.experiment) and (one.experiment, one.params) == (other.experiment, other.params)

@@ -60,6 +60,11 @@ class Report:
     def folder(self) -> str:
         return self.secret_folder or self.name
 
+    @property
+    def entry(self) -> str:
+        """The name of its table in report.toml, by which `uses` knows it."""
+        return self.row.roster if self.row else self.name
+
     def is_in(self, *rosters: str) -> bool:
         return self.row is not None and self.row.roster in rosters
 
@@ -85,7 +90,7 @@ class Project:
 
     def named(self, name: str) -> list[Report]:
         """The report of this name, or the rows of this roster."""
-        return [report for report in self.reports if report.name == name or report.is_in(name)]
+        return [report for report in self.reports if name in (report.name, report.entry)]
 
     def used_by(self, report: Report) -> list[Report]:
         return [used for name in report.uses for used in self.named(name)]

@@ -9,7 +9,7 @@ from report.project.model import Project, Report
 
 def in_order(project: Project) -> tuple[Report, ...]:
     """Each report after those that it uses, and otherwise as report.toml lists them."""
-    uses = {_entry(report): report.uses for report in project.reports}
+    uses = {report.entry: report.uses for report in project.reports}
     for name, used in uses.items():
         if unknown := next((other for other in used if other not in uses), None):
             raise InputError(
@@ -23,7 +23,7 @@ def in_order(project: Project) -> tuple[Report, ...]:
     except CycleError as error:
         circle = " uses ".join(reversed(error.args[1]))
         raise InputError(f"report.toml: reports use each other in a cycle: {circle}.") from None
-    return tuple(sorted(project.reports, key=lambda report: depth[_entry(report)]))
+    return tuple(sorted(project.reports, key=lambda report: depth[report.entry]))
 
 
 def select(project: Project, names: Iterable[str]) -> tuple[Report, ...]:
@@ -31,7 +31,7 @@ def select(project: Project, names: Iterable[str]) -> tuple[Report, ...]:
     chosen: set[str] = set()
     for name in names:
         if not (found := project.named(name)):
-            choices = dict.fromkeys(map(_entry, project.reports))
+            choices = dict.fromkeys(report.entry for report in project.reports)
             raise InputError(f'There is no report "{name}". {nearest(name, choices)}')
         chosen.update(report.name for report in found)
         chosen.update(report.name for report in project.reports if report.key_to == name)
@@ -40,8 +40,3 @@ def select(project: Project, names: Iterable[str]) -> tuple[Report, ...]:
         if report.name in chosen:
             chosen.update(used.name for used in project.used_by(report))
     return tuple(report for report in ordered if report.name in chosen)
-
-
-def _entry(report: Report) -> str:
-    """The name by which `uses` knows it."""
-    return report.row.roster if report.row else report.name

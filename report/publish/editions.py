@@ -30,7 +30,7 @@ class Editions:
         }
 
     def save(self, output: Output, transaction: Transaction) -> None:
-        for name in output.published(f"{FOLDER}/"):
+        for name in output.published(FOLDER):
             if not (self.folder.parent / name).exists() and not output.overwrite:
                 raise InputError(
                     f"{output.folder / name} is the last copy of an edition. Copy it back to "

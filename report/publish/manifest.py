@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from report.errors import InputError
@@ -26,6 +27,13 @@ class Manifest:
     audience: Audience = Audience.AUTHOR
     files: dict[str, list[str]] = field(default_factory=dict)
     secret_folders: frozenset[str] = frozenset()
+
+    @cached_property
+    def by_folder(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for name in self.files:
+            folders.setdefault(name.partition("/")[0], []).append(name)
+        return folders
 
     def encode(self) -> bytes:
         """A web server may hand this file out, so it holds only digests of secret folders."""

@@ -53,22 +53,17 @@ class Output:
                 )
         return output
 
-    def check_it_can_be_added_to(self) -> None:
-        if self._holds_a_site and not self._is_from_a_like_build:
-            raise InputError(
-                f"{self.folder} is from another kind of build, or an older labpress, so its "
-                "reports cannot be kept. Build all of them once."
-            )
+    @property
+    def can_be_added_to(self) -> bool:
+        return self._is_from_a_like_build or not self._holds_a_site
 
-    def published(self, prefix: str) -> dict[str, Source]:
-        """Our files under this prefix, as they are now."""
-        if not self._is_from_a_like_build:
-            return {}
-        names = [name for name in self.before.files if name.startswith(prefix)]
+    def published(self, top: str) -> dict[str, Source]:
+        """Our files in this folder of the site, as they are now."""
+        names = self.before.by_folder.get(top, []) if self._is_from_a_like_build else []
         return {
             name: Source(self.folder / name, now)
             for name in names
-            if (now := file_digest(self.folder / name)) and self._is_inside(name)
+            if self._is_inside(name) and (now := file_digest(self.folder / name))
         }
 
     def update(

@@ -63,7 +63,7 @@ def open_site(
 
 def as_published(reports: Iterable[Report], site: Output) -> dict[str, Part]:
     """Those of these reports that the site already holds."""
-    parts = (Part(r, site.folder / r.folder, site.published(f"{r.folder}/")) for r in reports)
+    parts = (Part(r, site.folder / r.folder, site.published(r.folder)) for r in reports)
     return {
         part.report.name: part for part in parts if f"{part.report.folder}/index.html" in part.files
     }

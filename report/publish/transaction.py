@@ -112,7 +112,7 @@ class Transaction:
     def _slot(self, folder: Path) -> Path:
         """An unused name on the folder's stage."""
         if folder not in self._stages:
-            self._stages[folder] = stage_for(folder)
+            self._stages[folder] = stage_for(folder.resolve())
             remove(self._stages[folder])
             self._stages[folder].mkdir(parents=True)
         self._slots += 1
