@@ -2,9 +2,7 @@
 
 import shutil
 import subprocess
-import sys
 
-import numpy as np
 import pytest
 from conftest import Project
 from pypdf import PdfReader
@@ -130,38 +128,6 @@ def test_cold_builds_give_the_same_bytes_anywhere(site, tmp_path):
     other.build("--jobs", "1", pdf=True, env={"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7"})
     assert other.files() == site.files()
     assert not any(str(tmp_path).encode() in content for content in other.files().values())
-
-
-def test_the_quick_ways_to_draw_give_weasyprints_own_picture(tmp_path):
-    script = r"""
-import io, sys
-from matplotlib.figure import Figure
-import mathra
-from report.execute.results.svg import tidy
-from report.render.pdf import shortcuts
-
-figure, text = Figure(), io.StringIO()
-axes = figure.subplots()
-axes.plot([1, 3, 2], "o--")
-axes.scatter([0, 1, 2], [2, 1, 3], c=[1, 2, 3], alpha=0.5)
-axes.bar([0.5], [2], hatch="/")
-axes.tick_params(labelbottom=False, labelleft=False)
-figure.savefig(text, format="svg")
-images = [text.getvalue(), mathra.render(r"\sqrt{\frac{a^2}{b}}")["svg"]]
-if sys.argv[1] == "quick":
-    shortcuts.weasyprint()
-    images = map(shortcuts.without_uses, [tidy(images[0]), images[1]])
-import urllib.parse, weasyprint
-page = "".join(f'<img width=300 src="data:image/svg+xml,{urllib.parse.quote(i)}">' for i in images)
-weasyprint.HTML(string=page).write_pdf(f"{sys.argv[1]}.pdf", presentational_hints=True)
-"""
-    pictures = []
-    for way in ("plain", "quick"):
-        subprocess.run([sys.executable, "-c", script, way], cwd=tmp_path, check=True)
-        drawn = subprocess.check_output(["pdftoppm", "-gray", tmp_path / f"{way}.pdf"])
-        pictures.append(np.frombuffer(drawn, np.uint8).astype(int))
-    assert (pictures[0] < 128).sum() > 10_000
-    assert (abs(pictures[0] - pictures[1]) > 40).sum() < 20
 
 
 def test_nothing_is_redone_in_another_environment(site):

@@ -1,25 +1,52 @@
-"""The job that makes a PDF."""
+"""The jobs that make PDFs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from report.workers.job import Job
 
+COMBINED = "all.pdf"
 
-@dataclass(frozen=True)
-class MakePdf(Job):
+
+class _Print(Job):
     host = "pdfs"
-    name: str
-    page: Path
-    assets: Path
 
     @staticmethod
     def warm_up() -> None:
-        from report.render.pdf import printing, shortcuts  # noqa: F401
+        from report.render.pdf.pango import load_weasyprint
 
-        shortcuts.weasyprint()
+        load_weasyprint()
+        from report.render.pdf import printing  # noqa: F401
+
+
+@dataclass(frozen=True)
+class MakePdf(_Print):
+    """`url` is the address of the report's folder in the published site, if that is known."""
+
+    name: str
+    page: Path
+    assets: Path
+    url: str | None = None
+    drawings: Path | None = None  # holds the still pictures of its interactive charts
 
     def perform(self, folder: Path) -> None:
-        from report.render.pdf.printing import write_pdf
+        self.warm_up()
+        from report.render.pdf.printing import write_report
 
-        write_pdf(folder, self.name, self.page, self.assets)
+        write_report(folder / f"{Path(self.name).name}.pdf", self)
+
+
+@dataclass(frozen=True)
+class CombinePdfs(_Print):
+    """The reports are laid out again, since joining finished PDFs would lose their tags."""
+
+    title: str
+    parts: Sequence[MakePdf]
+    language: str = "en"
+
+    def perform(self, folder: Path) -> None:
+        self.warm_up()
+        from report.render.pdf.printing import write_together
+
+        write_together(folder / COMBINED, self.parts, self.title, self.language)

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from report.fonts import font_files
+from report.fonts import write_fonts
 from report.project.files import BUNDLED, layers
 
 SCRIPTS = ("page", "theme", "matching", "search", "landing", "sorting", "reading")
@@ -13,7 +13,8 @@ SCRIPTS = ("page", "theme", "matching", "search", "landing", "sorting", "reading
 def copy_assets(folder: Path) -> None:
     parts = [(BUNDLED / f"templates/scripts/{name}.js").read_bytes() for name in SCRIPTS]
     (folder / "site.js").write_bytes(b'"use strict";\n(() => {\n%b})();\n' % b"\n".join(parts))
-    files = {f"fonts/{name}.ttf": file for name, file in font_files().items()}
+    write_fonts(folder / "fonts")
+    files: dict[str, Path] = {}
     for static in reversed(layers(Path.cwd(), "templates/static")):
         if static.is_dir():
             files |= {file.relative_to(static).as_posix(): file for file in static.rglob("*")}
