@@ -2,6 +2,7 @@
 
 import re
 
+import pypdf
 import pytest
 from conftest import Project
 
@@ -61,7 +62,7 @@ def written(tmp_path_factory):
         "See Table 1, Figure 1, Equation 1 and Section 2. Yes Braces",
         "Figure 1. Angle of a*b* <b> $x$ {{ y }}",
         "Showing the first 100 of 150 rows. The whole table is in tables/scores.csv.",
-        "def double(x): return 2 * x # <twice>",
+        "Listing 1. The source of double. def double(x): return 2 * x # <twice>",
     ],
 )
 def test_the_page_says(written, expected):
@@ -182,6 +183,15 @@ def test_front_matter_counts_for_more_than_the_site_and_less_than_the_report(cou
     assert home.startswith("Übung: eins Page Author 52.000,50 €")
     assert hw.startswith("At 0.051255 Page Author The rate is 0.051255.")
     assert other.startswith("At 2.5 Own Author")
+
+
+def test_blocks_and_page_breaks_reach_the_pdf(project):
+    blocks = "::: theorem\nClaim\n:::\n::: proof\nReason[^a]\n:::\n{{ answer_lines(2) }}"
+    template = f"# T\n\n{blocks}\n\\newpage\n\nOverleaf\n\n[^a]: Remark"
+    project.write({"report.toml": "[reports.a]", "templates/a.md": template}).build(pdf=True)
+    first, second = (p.extract_text() for p in pypdf.PdfReader(project.root / "site/a/a.pdf").pages)
+    assert re.search(r"Theorem\s1\s?\.\s+Claim\s+Proof\s?\.\s+Reason", first)
+    assert re.search(r"Overleaf.*Remark", second, re.DOTALL)
 
 
 def test_a_caption_can_have_a_note(course):

@@ -41,6 +41,7 @@ def leave_out_hidden(root: Node, hides_solutions: bool) -> None:
     """Before anything else sees them, so that nothing in them is counted, linked or published."""
     for node in root.walk("division", "span"):
         _check_spelling(node)
+        _check_condition(node)
         classes, values = node.attributes.classes, node.attributes.values
         if "hidden" in classes or ("content-hidden" in classes and not values):
             node.become("group")
@@ -98,6 +99,19 @@ def _check_spelling(node: Node) -> None:
     for name in () if kind_of(node) or node.kind == "span" else node.attributes.classes:
         if close := difflib.get_close_matches(name.lower(), _KINDS, 1, _MISTYPED):
             node.place.object_to(f'There is no block "{name}". Did you mean "{close[0]}"?')
+
+
+def _check_condition(node: Node) -> None:
+    """Quarto's profiles are often used for solutions, so one that is ignored could show them."""
+    for key in node.attributes.values:
+        is_known = (
+            node.kind == "division" and not kind_of(node) and _only_on_paper(node) is not None
+        )
+        if key.startswith(("when-", "unless-")) and not (is_known and key.endswith("-format")):
+            node.place.object_to(
+                f'labpress cannot decide {key}="{node.attributes.text(key)}". '
+                "Use ::: solution for an answer, or {% if %} for another condition."
+            )
 
 
 def _as_plain(node: Node, parser: Parser) -> None:

@@ -45,7 +45,7 @@ def write_report(folder: Path, page: WritePage) -> None:
     code = json.loads((page.results / "code.json").read_bytes())
     exhibits = _exhibits(page, code.get("files", {}))
     about = vars(settings) | {"summary": code.get("summary", ""), "published": exhibits.results}
-    prose = Prose(language, _names(page, exhibits, about))
+    prose = Prose(language, _names(page, exhibits, language, about))
 
     filled = {key: prose.fill(text, place) for key, text, place in front.texts()}
     if "date" in filled and settings.date == front.entries["date"].value:
@@ -82,12 +82,13 @@ def _exhibits(page: WritePage, code: dict[str, str]) -> Exhibits:
     return Exhibits(results, page.results, code, page.experiment, page.is_handout)
 
 
-def _names(page: WritePage, exhibits: Exhibits, about: Json) -> Json:
+def _names(page: WritePage, exhibits: Exhibits, language: Language, about: Json) -> Json:
     """What a template can see."""
     functions = ("figure", "table", "listing", "download")
     return {name: getattr(exhibits, name) for name in functions} | {
         "results": exhibits.as_names(),
         "params": as_typed(exhibits.results.params),
+        "language": language,
         "previous": page.previous,
         "report": about,
         "handout": page.hides_solutions,

@@ -70,7 +70,9 @@ def _section(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
         tag, state.line = f"h{2 + found['depth'].count('sub')}", line + 1
         state.push("heading_open", tag, 1).map = [line, line + 1]
         title = state.push("inline", "", 0)
-        title.content = found["title"] + (found["label"] or "").strip() + " {-}" * len(found["star"])
+        title.content = (
+            found["title"] + (found["label"] or "").strip() + " {-}" * len(found["star"])
+        )
         state.push("heading_close", tag, -1)
     return bool(found)
 

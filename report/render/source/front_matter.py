@@ -53,7 +53,7 @@ class FrontMatter:
         """The entries that may hold Jinja, by name."""
         for name, entry in self.entries.items():
             if name in (*_TEXTS, "date"):
-                yield name, str(entry.value), entry.place
+                yield name, entry.value, entry.place
 
     @property
     def numbers_sections(self) -> bool:
@@ -103,7 +103,8 @@ def _entries(text: str, start: Place) -> Iterator[tuple[str, Entry]]:
         top = loader.get_single_node()
         for key, value in top.value if isinstance(top, yaml.MappingNode) else []:
             place = Place(start.source, start.line + key.start_mark.line)
-            yield str(key.value), Entry(loader.construct_object(value, deep=True), place)
+            name = key.value if isinstance(key, yaml.ScalarNode) else "?"
+            yield name, Entry(loader.construct_object(value, deep=True), place)
     except (yaml.YAMLError, RecursionError) as error:
         line = getattr(getattr(error, "problem_mark", None), "line", 0)
         raise Place(start.source, start.line + line).error(
@@ -118,7 +119,7 @@ def _converted(name: str, entry: Entry) -> Any:
         return [
             _author(author, entry.place) for author in (value if type(value) is list else [value])
         ]
-    if name in _TEXTS and not isinstance(value, str):
+    if name in (*_TEXTS, "date") and not isinstance(value, str):
         raise entry.place.error(f"{name} must be text in quotes.")
     if not isinstance(value, str):
         return value

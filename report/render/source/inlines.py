@@ -67,7 +67,16 @@ def plugin(markdown: MarkdownIt) -> None:
     markdown.inline.add_terminator_char(marks.OPEN)
     rules.before("escape", "mark", _mark)
     rules.before("escape", "latex", _latex)
-    for rule in (_tie, _note, _inline_note, _script, _span, _citation_group, _narrative_citation, _attributes):
+    for rule in (
+        _tie,
+        _note,
+        _inline_note,
+        _script,
+        _span,
+        _citation_group,
+        _narrative_citation,
+        _attributes,
+    ):
         rules.before("autolink", rule.__name__, rule)
 
 

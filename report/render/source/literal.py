@@ -12,7 +12,7 @@ from report.render.source import marks
 
 # Characters from a private-use plane, in which no Markdown, maths or HTML rule has any interest.
 _DISGUISES = {mark: chr(0xF0000 + ord(mark)) for mark in string.punctuation + "\n\t"}
-_HIDE = str.maketrans(_DISGUISES | dict.fromkeys(f"\0\r\x0b\x0c{marks.OPEN}{marks.CLOSE}", ""))
+_HIDE = str.maketrans(_DISGUISES | dict.fromkeys("\0\r\x0b\x0c", ""))
 _AS_TEXT = str.maketrans({hidden: mark for mark, hidden in _DISGUISES.items()})
 _AS_HTML = str.maketrans({hidden: html.escape(mark) for mark, hidden in _DISGUISES.items()})
 _TEX = {mark: f"\\{mark}" for mark in "#$%&_{}"} | {
@@ -34,7 +34,7 @@ def literal(value: object, language: Language | None = None) -> Markup:
     if hasattr(value, "__html__"):
         return Markup(value)
     text = value if isinstance(value, str) else (language or Language()).show(value)
-    return Markup(text.translate(_HIDE))
+    return Markup(marks.without_any(text).translate(_HIDE))
 
 
 def as_text(markdown: str) -> str:

@@ -21,6 +21,7 @@ from report.render.source.passages import Passage, Place
 DEEPEST = 60
 """Levels of lists, quotes and emphasis within each other. A list takes two."""
 
+_DIVISION = re.compile(r"^[ \t]*:::+ *[\w{]", re.MULTILINE)
 _EXECUTABLE = re.compile(r"\{(?P<engine>[a-zA-Z]\w*)(?:[ ,].*)?\}")
 
 
@@ -34,6 +35,7 @@ class Parser:
         passage = scanning.set_aside(passage)
         tokens = _dialect(passage.is_cell).parse(passage.text, self._shared)
         _check_rows(tokens, passage)
+        _check_divisions(tokens, passage)
         return self._finished(_tree(tokens, passage, 0), passage.places[0])
 
     def phrase(self, markdown: str, place: Place) -> Node:
@@ -96,6 +98,16 @@ def _check_rows(tokens: Sequence[Token], passage: Passage) -> None:
                     f"This row has more cells than the {width} of the table's head. "
                     "Write a bar within a cell as \\|."
                 )
+
+
+def _check_divisions(tokens: Sequence[Token], passage: Passage) -> None:
+    """A ::: that is taken for text would show what it was to hide, such as a solution."""
+    for token in tokens:
+        is_text = token.type in ("inline", "html_block") and not token.content.startswith("<pre")
+        if is_text and token.map and (found := _DIVISION.search(token.content)):
+            passage.place_of(token.map[0] + token.content.count("\n", 0, found.start())).object_to(
+                "This ::: opens no block here. Put an empty line before it."
+            )
 
 
 def _tree(tokens: Sequence[Token], passage: Passage, line: int) -> list[Node]:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 # Unicode keeps these for a program's inner use, so no document holds them.
 OPEN, CLOSE = "\ufdd0", "\ufdd1"
 MARK = re.compile(f"{OPEN}(?P<kind>[a-zA-Z]+)/(?P<content>[^{OPEN}{CLOSE}]*){CLOSE}")
+_ANY = re.compile(f"{OPEN}[^\n{OPEN}{CLOSE}]*{CLOSE}|[{OPEN}{CLOSE}]")
 
 
 def mark(kind: str, content: object = "") -> Markup:
@@ -23,8 +24,8 @@ def exhibit(index: int) -> Markup:
 
 
 def without_any(text: str) -> str:
-    """What an author typed, in which nothing may pass for a mark."""
-    return text.replace(OPEN, "").replace(CLOSE, "")
+    """Text in which nothing may pass for a mark."""
+    return _ANY.sub("", text)
 
 
 def read(found: re.Match[str]) -> tuple[str, str]:
