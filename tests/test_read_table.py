@@ -91,6 +91,10 @@ def sheet(rows, *merges, **cells):
     return file.getvalue()
 
 
+def with_zeros(table):
+    return table.astype(object).where(table.notna(), 0).to_dict("list")
+
+
 def npy(array):
     file = io.BytesIO()
     np.save(file, array)
@@ -171,9 +175,15 @@ def test_a_far_off_cell_does_not_join_the_table(read, cell):
 
 @pytest.mark.parametrize(("letters", "row"), [("AZ", 700_000), ("XFD", 1_048_576)])
 def test_a_cell_too_far_off_is_refused_before_the_sheet_is_loaded(read, monkeypatch, letters, row):
-    monkeypatch.setattr("report.inputs.workbooks.CalamineWorkbook", None)
+    monkeypatch.setattr("report.inputs.formats.workbooks.CalamineWorkbook", None)
     with pytest.raises(InputError, match=f"row {row} and column {letters}.*limit"):
         read(sheet(XY_ROWS, **{f"{letters}{row}": "note"}))
+
+
+def test_an_old_workbook_is_refused_as_early(read, monkeypatch):
+    monkeypatch.setattr("report.inputs.formats.workbooks.CalamineWorkbook", None)
+    with pytest.raises(InputError, match="row 65536 and column IV"):
+        read(workbook("xls", data=[*XY_ROWS, *[[]] * 65_531, [None] * 255 + ["note"]]))
 
 
 def test_a_far_off_cell_with_only_a_format_does_no_harm(read):
@@ -217,7 +227,7 @@ def test_a_merged_title_is_no_heading_and_a_merged_number_is_mentioned(read):
         (f"id\n7\n{2**60}\nNA\n{2**60 + 1}\n", {"id": [7, 2**60, 0, 2**60 + 1]}),
         ("id\n007\n12\n", {"id": ["007", "12"]}),
         ('k\tv\na\t"so\nb\t"on"\nc\tend"\n', {"k": ["a", "b", "c"], "v": ['"so', "on", 'end"']}),
-        ("0\n1.5\n\n2\n", {"column 1": [0, 1.5, 0, 2]}),
+        ("3\n1.5\n\n2\n", {"column 1": [3, 1.5, 0, 2]}),
         (",v\n1990,5\n1991,6\n", {"column 1": [1990, 1991], "v": [5, 6]}),
         (";;v\na;x;5\na;y;6\n", {"column 1": ["a", "a"], "column 2": ["x", "y"], "v": [5, 6]}),
         (
@@ -227,7 +237,7 @@ def test_a_merged_title_is_no_heading_and_a_merged_number_is_mentioned(read):
     ],
 )
 def test_no_data_is_dropped_or_merged(read, text, expected):
-    assert read(text).fillna(0).to_dict("list") == expected
+    assert with_zeros(read(text)) == expected
 
 
 def test_a_series_under_its_properties_is_read(read):
@@ -293,7 +303,7 @@ def test_a_compressed_table_is_unpacked(read):
 )
 def test_an_option_settles_what_cannot_be_guessed(read, content, options, expected):
     table = read(content, **options).drop(columns="id", errors="ignore")
-    assert table.astype(object).where(table.notna(), 0).to_dict("list") == expected
+    assert with_zeros(table) == expected
 
 
 @pytest.mark.parametrize(
@@ -395,6 +405,7 @@ def test_one_date_column_settles_the_order_of_another(read):
         " x , y \n1 , 1.5\n2 , 2.5\n3 , 4\n",
         "x,y\r\n1,1.5\r\n2,2.5\r\n3,4\x1a\r\n",
         "x,y\n1,1.5,\n2,2.5,\n3,4,\n",
+        "x,y\n-,-\n1,1.5\n2,2.5\n3,4\n",
         "x,y\n1,1.5\nx,y\n2,2.5\n3,4\n",
         "| x | y |\n|---|--:|\n| 1 | 1.5 |\n| 2 | 2.5 |\n| 3 | 4 |\n",
         "Fuel use, spring\n\nx,y\n1,1.5\n2,2.5\n3,4\nSource: ONS, in 2020\n",
@@ -439,6 +450,8 @@ def test_one_column_is_not_split(read, text, expected):
         ("1,NA\n2,3\n", "no header", {"column 1": [1, 2], "column 2": [0, 3]}),
         ('"x" "y"\n"Fiat 128" 1 1.5\n"Valiant" 2 2.5\n"Volvo" 3 4\n', "row names", XY),
         ("x\ty\n4\t1\t1.5\n9\t2\t2.5\n12\t3\t4\n", "row names", XY),
+        ("0\n0.5\n1.0\n", "row 1 as the header", {"0": [0.5, 1]}),
+        ("0\n1\n2\n", "no header", {"column 1": [0, 1, 2]}),
         ("0,1\n0.5,7\n", "row 1 as the header", {"0": [0.5], "1": [7]}),
         ("k,v\na,1\nb,2\nTotal,3\n", "left out row 4", {"k": ["a", "b"], "v": [1, 2]}),
         ("Sales, 2024\nx,y\n1,1.5\n2,2.5\n3,4\n", "left out row 1 above", XY),
@@ -465,7 +478,7 @@ def test_one_column_is_not_split(read, text, expected):
 )
 def test_a_guess_comes_with_a_warning(read, text, warning, expected):
     with pytest.warns(UserWarning, match=warning):
-        assert read(text).fillna(0).to_dict("list") == expected
+        assert with_zeros(read(text)) == expected
 
 
 def test_years_may_name_columns(read):

@@ -19,10 +19,11 @@ import pytest
 import trustme
 
 from report import BuildError, InputError, LabpressError
-from report.inputs import connection, downloads, packing
+from report.inputs import packing
 from report.inputs.files import input_file, typed_file
 from report.inputs.redaction import without_secrets
 from report.inputs.urls import Url, fetch, is_url
+from report.inputs.web import connection, downloads
 
 OLD, NEW = b"x,y\n1,2\n", b"x,y\n3,4\n"
 HALF_A_GZIP = gzip.compress(random.Random(0).randbytes(4000).hex().encode())[:2000]

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from report.inputs.delimited import read_delimited
-from report.inputs.encodings import decode
+from report.inputs.formats.delimited import read_delimited
+from report.inputs.formats.encodings import decode
 from report.inputs.grid import Grid
-from report.inputs.layout import Layout, find_table
+from report.inputs.layout.table import Layout, find_table
 from report.inputs.options import Options
 from report.inputs.packing import ZIP_START, read_bytes
 
@@ -18,7 +18,7 @@ def read_cells(path: Path, options: Options) -> Layout:
 
 def read_grid(name: str, raw: bytes, options: Options, usual_encoding: str | None = None) -> Grid:
     if raw.startswith((ZIP_START, _OLD_EXCEL_START)):
-        from report.inputs.workbooks import read_workbook
+        from report.inputs.formats.workbooks import read_workbook
 
         return read_workbook(name, raw, options.sheet)
     text, encoding = decode(name, raw, options.encoding, usual_encoding)

@@ -8,14 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from report.errors import InputError
-from report.inputs.arrays import is_array, read_array
 from report.inputs.cells import read_grid
+from report.inputs.contents.frames import known_columns, make_frame
 from report.inputs.conventions import Conventions
 from report.inputs.files import options_of
-from report.inputs.frames import known_columns, make_frame
+from report.inputs.formats.arrays import is_array, read_array
 from report.inputs.grid import Grid
-from report.inputs.headings import folded, headings
-from report.inputs.layout import find_table
+from report.inputs.layout.headings import folded, headings
+from report.inputs.layout.table import find_table
 from report.inputs.numbers import Mark
 from report.inputs.options import Options
 from report.inputs.packing import read_bytes

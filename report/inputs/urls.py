@@ -82,7 +82,7 @@ def is_url(text: str) -> bool:
 
 def fetch(url: Url, downloads: Path) -> Path:
     """A local copy that the server has just confirmed or sent. An old copy is never a fallback."""
-    from report.inputs.downloads import refresh
+    from report.inputs.web.downloads import refresh
 
     folder = downloads / hashlib.sha256(url.written.encode()).hexdigest()[:16]
     copy = folder / "file" / url.file_name

@@ -13,7 +13,7 @@ import pandas as pd
 from report.errors import InputError
 from report.inputs.dates import is_date
 from report.inputs.grid import quoted
-from report.inputs.headings import fold
+from report.inputs.layout.headings import fold
 from report.inputs.numbers import GAPS, Mark, Spelling, is_gap, shapes, spell
 from report.inputs.options import option, refusal
 

@@ -7,17 +7,20 @@ from dataclasses import dataclass
 
 from report.inputs.dates import is_date
 from report.inputs.grid import Grid, Row, is_comment, is_value, quoted, span
-from report.inputs.headings import headings, is_over_groups
-from report.inputs.numbers import is_gap, is_number
+from report.inputs.layout.headings import headings, is_over_groups
+from report.inputs.layout.subheads import are_units, count_subheads
+from report.inputs.layout.titles import (
+    MOST_PHRASES,
+    find_first_row,
+    is_title,
+    rows_below,
+    usual_width,
+    words_over_values,
+)
+from report.inputs.numbers import is_number
 from report.inputs.options import Options, option, refusal
-from report.inputs.subheads import are_units, count_subheads
 
 ROWS_SEARCHED = 200
-ROWS_COMPARED = 5
-# A title that holds a comma or two splits into no more cells than this.
-MOST_CELLS_IN_A_PHRASE = 3
-# More rows than this, each as wide as the table, are no titles.
-MOST_PHRASES = 3
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,8 @@ def _guess(name: str, grid: Grid, options: Options) -> Head:
     start = next((at for at, row in enumerate(grid.rows) if not is_comment(row.filled[0])), 0)
     start = max(start - 1, 0)  # the last comment may be the header
     rows = grid.rows[start : start + ROWS_SEARCHED]
-    first = _first_row(rows)
-    row, below = rows[first], _below(rows, first)
+    first = find_first_row(rows)
+    row, below = rows[first], rows_below(rows, first)
     if _is_header(row, below, options):
         at = first
     elif _is_numbered(row, below):
@@ -66,62 +69,12 @@ def _guess(name: str, grid: Grid, options: Options) -> Head:
         _mention_no_header(name, rows[:first], row, options)
         return Head([], start + first)
     top, last = _with_groups(rows, at, grid)
-    _mention_rows_above(name, rows[:top], rows[top : last + 1], _below(rows, last))
+    _mention_rows_above(name, rows[:top], rows[top : last + 1], rows_below(rows, last))
     return Head(rows[top : last + 1], start + last + 1)
 
 
-def _first_row(rows: list[Row]) -> int:
-    """The table's first row, be it header or data."""
-    width = _usual_width(rows)
-    first, *rest = [at for at, row in enumerate(rows) if not _is_title(row, width)] or [0]
-    for at in rest:
-        if rows[at].has_values:
-            break
-        if _is_better_header(rows, at, rows[first], width, is_early=at in rest[:MOST_PHRASES]):
-            first = at
-    return first
-
-
-def _usual_width(rows: list[Row]) -> int:
-    """The upper quartile of the later rows' filled cells, since titles are early and gaps many."""
-    later = sorted(len(row.filled) for row in rows[len(rows) // 2 :])
-    return later[len(later) * 3 // 4]
-
-
-def _is_title(row: Row, width: int) -> bool:
-    cells = row.filled
-    is_label = cells[0].endswith(":") and not cells[-1].endswith(":")
-    heads_index_and_column = len(row.cells) == 2 and not row.cell(0)
-    is_narrow = len(cells) <= width / 2 and not heads_index_and_column
-    return is_label or is_narrow or (is_comment(cells[0]) and cells[0] != "#")
-
-
-def _is_better_header(rows: list[Row], at: int, earlier: Row, width: int, is_early: bool) -> bool:
-    """A title may hold separators too. It gives way to a row that is more like a header."""
-    row = rows[at]
-    words = _words_over_values(row, _below(rows, at))
-    is_fuller = len(row.filled) > len(earlier.filled)
-    follows_blank = row.number > rows[at - 1].number + 1
-    is_wider = len(earlier.cells) < len(row.filled) == width
-    is_phrase = is_early and (" " in earlier.filled[0] or earlier.has_values)
-    heads_all = words == len(row.filled) == width <= MOST_CELLS_IN_A_PHRASE
-    if are_units(row.filled) and not is_wider:
-        return False
-    return (words > 0 and (is_fuller or follows_blank)) or is_wider or (is_phrase and heads_all)
-
-
-def _below(rows: list[Row], at: int) -> list[Row]:
-    return rows[at + 1 : at + 1 + ROWS_COMPARED]
-
-
 def _is_header(row: Row, below: list[Row], options: Options) -> bool:
-    return not row.has_values or _words_over_values(row, below, options.gaps) > 0
-
-
-def _words_over_values(row: Row, below: list[Row], gaps: Sequence[str] = ()) -> int:
-    cells = ((at, row.cell(at)) for at in range(len(row.cells)))
-    words = [at for at, cell in cells if not (cell in gaps or is_gap(cell) or is_value(cell))]
-    return sum(any(is_value(other.cell(at)) for other in below) for at in words)
+    return not row.has_values or words_over_values(row, below, options.gaps) > 0
 
 
 def _is_numbered(row: Row, below: list[Row]) -> bool:
@@ -130,11 +83,10 @@ def _is_numbered(row: Row, below: list[Row]) -> bool:
     def has_periods(row: Row) -> bool:
         return sum(is_date(c) or bool(re.fullmatch(r"(19|20)\d\d", c)) for c in row.filled) > 1
 
+    if row.cells == ("0",):  # among decimals, pandas would have written a zero as 0.0
+        return all("." in other.cell(0) for other in below)
     is_counted = row.filled == [str(at) for at in range(len(row.filled))]
-    is_lone_zero = len(row.filled) == len(row.cells) == 1  # as likely to be the first of the data
-    return (is_counted and not is_lone_zero) or (
-        has_periods(row) and not any(map(has_periods, below))
-    )
+    return is_counted or (has_periods(row) and not any(map(has_periods, below)))
 
 
 def _heads_every_column(above: Row, data: Row) -> bool:
@@ -151,7 +103,7 @@ def _with_groups(rows: list[Row], at: int, grid: Grid) -> tuple[int, int]:
         return is_adjacent and is_over_groups(rows[upper], rows[upper + 1], grid.merges)
 
     def divides_groups(row: Row) -> bool:
-        return not row.has_values and _words_over_values(row, _below(rows, last + 1)) > 1
+        return not row.has_values and words_over_values(row, rows_below(rows, last + 1)) > 1
 
     while last + 2 < len(rows) and divides_groups(rows[last + 1]) and are_joined(last):
         last += 1
@@ -161,15 +113,15 @@ def _with_groups(rows: list[Row], at: int, grid: Grid) -> tuple[int, int]:
 
 
 def _mention_no_header(name: str, above: list[Row], first: Row, options: Options) -> None:
-    is_bare_list = len(first.filled) == 1 and not above
+    is_bare_list = len(first.filled) == 1 and first.filled != ["0"] and not above
     if is_bare_list or options.first_row:
         return
-    guess, confirm = f"{span([first])} is data", option("header", False)
+    guess, confirm = f"took {span([first])} as data", option("header", False)
     if above:
         guess += f", and left out {span(above)}"
         confirm += f" and {option('first_row', first.number)}"
     advice = f"Confirm it with {confirm}, or give the header's row."
-    warnings.warn(f"{name} seems to have no header: took it that {guess}. {advice}", stacklevel=2)
+    warnings.warn(f"{name} seems to have no header: {guess}. {advice}", stacklevel=2)
 
 
 def _mention_rows_above(name: str, above: list[Row], header: list[Row], data: list[Row]) -> None:
@@ -183,7 +135,7 @@ def _mention_rows_above(name: str, above: list[Row], header: list[Row], data: li
         is_as_wide = len(row.cells if is_all_text else row.filled) >= width > 1
         return is_data or (is_adjacent and is_as_wide)
 
-    wide = [row for row in above if not _is_title(row, width)]
+    wide = [row for row in above if not is_title(row, width)]
     if doubtful := wide if len(wide) > MOST_PHRASES else list(filter(may_belong, above)):
         guess = f"took {span(header)} as the header, and left out {span(doubtful)} above it"
         _doubt(name, guess, header)
@@ -214,7 +166,7 @@ def _names_among(rows: list[Row], data: list[Row]) -> Row | None:
     if not properties or properties[-1] + 1 == len(rows):
         return None
     row = rows[properties[-1] + 1]
-    return row if len(row.filled) == _usual_width(data) and not are_units(row.filled) else None
+    return row if len(row.filled) == usual_width(data) and not are_units(row.filled) else None
 
 
 def _doubt(name: str, guess: str, header: list[Row]) -> None:

@@ -14,9 +14,9 @@ from python_calamine import (
 )
 
 from report.errors import InputError, nearest
+from report.inputs.formats.outlines import Outline, column_letters, outline_sheets
 from report.inputs.grid import Grid, Merge, Row, check_size
 from report.inputs.options import option, refusal
-from report.inputs.outlines import Outline, column_letters, outline_sheets
 
 # The reader takes 50 bytes for each cell up to the farthest one, empty or not.
 MOST_CELLS_IF_SPARSE = 4_000_000
@@ -29,7 +29,7 @@ def read_workbook(name: str, raw: bytes, wanted: str | None) -> Grid:
     outlines = outline_sheets(name, raw, wanted)
     for title, outline in outlines.items():
         _check_reach(name, title, outline)
-    is_ods = b"opendocument" in raw[:100] or any(outline.merges for outline in outlines.values())
+    is_ods = any(outline.merges is not None for outline in outlines.values())
     with _failure_explained(name):
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         if wanted is not None and wanted not in book.sheet_names:
@@ -41,16 +41,16 @@ def read_workbook(name: str, raw: bytes, wanted: str | None) -> Grid:
         return Grid([])
     check_size(name, sheet.total_height, sheet.total_width + 1)
     merges = outlines.get(sheet.name, Outline()).merges if is_ods else _merges(sheet)
-    return Grid(_rows(sheet), merges=tuple(merges))
+    return Grid(_rows(sheet), merges=tuple(merges or ()))
 
 
 def _check_reach(name: str, title: str, outline: Outline) -> None:
     cells = outline.rows * outline.columns
     if cells > MOST_CELLS_IF_SPARSE and outline.filled < SPARSE_SHARE * cells:
         raise InputError(
-            f'{name}, sheet "{title}": {outline.filled:,} cells are filled, yet they reach to row '
+            f'{name}, sheet "{title}": it is mostly empty, yet its cells reach to row '
             f"{outline.rows} and column {column_letters(outline.columns)}. That is over the limit "
-            f"of {MOST_CELLS_IF_SPARSE:,} mostly empty cells. Delete what lies far from the table."
+            f"of {MOST_CELLS_IF_SPARSE:,} such cells. Delete what lies far from the table."
         )
     check_size(name, outline.rows - 1, outline.columns)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from report.errors import InputError
-from report.inputs.columns import Column, Values
+from report.inputs.contents.columns import Column, Values
 from report.inputs.dates import parse_date
 from report.inputs.numbers import Mark, is_gap
 from report.inputs.options import option, refusal

@@ -11,8 +11,9 @@ import requests
 import urllib3
 
 from report.errors import BuildError, InputError
-from report.inputs import connection, packing, pages
+from report.inputs import packing
 from report.inputs.urls import Url
+from report.inputs.web import connection, pages
 
 ATTEMPTS, REDIRECTS = 3, 10
 TOTAL_SECONDS, LONGEST_WAIT_SECONDS = 600, 30

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from xml.etree import ElementTree
 
 from report.inputs.grid import Merge
@@ -12,6 +12,8 @@ from report.inputs.packing import ZIP_START, damage_reported
 
 CHUNK_BYTES = 1 << 22
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,8})"[^<>]*(?<!/)>(?!</)')
+XLS_ROWS, XLS_COLUMNS, SMALLEST_XLS_CELL_BYTES = 65_536, 256, 6
+_XLS_DIMENSIONS = re.compile(rb"\0\x02\x0e\0..\0\0(....).\0(..)\0\0", re.DOTALL)
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 
@@ -23,13 +25,13 @@ class Outline:
     rows: int = 0
     columns: int = 0
     filled: int = 0
-    merges: list[Merge] = field(default_factory=list)
+    merges: list[Merge] | None = None
 
 
 def outline_sheets(name: str, raw: bytes, wanted: str | None) -> dict[str, Outline]:
-    """By title, for .xlsx and .ods. The sheets of an old .xls file cannot reach far."""
+    """By title, except in an old .xls file, where they are by number."""
     if not raw.startswith(ZIP_START):
-        return {}
+        return dict(_xls_outlines(raw))
     with damage_reported(name), zipfile.ZipFile(io.BytesIO(raw)) as archive:
         try:
             if "content.xml" in archive.namelist():  # read whole, whichever sheet is wanted
@@ -47,6 +49,14 @@ def column_letters(number: int) -> str:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**at for at, letter in enumerate(reversed(letters)))
+
+
+def _xls_outlines(raw: bytes) -> Iterator[tuple[str, Outline]]:
+    """From the record of its dimensions that each sheet has, and the most cells that would fit."""
+    for number, record in enumerate(_XLS_DIMENSIONS.finditer(raw), 1):
+        rows, columns = (int.from_bytes(field, "little") for field in record.groups())
+        if rows <= XLS_ROWS and columns <= XLS_COLUMNS:  # or these bytes were no such record
+            yield str(number), Outline(rows, columns, len(raw) // SMALLEST_XLS_CELL_BYTES)
 
 
 def _xlsx_parts(archive: zipfile.ZipFile, wanted: str | None) -> dict[str, str]:
@@ -77,7 +87,7 @@ def _xlsx_outline(archive: zipfile.ZipFile, part: str) -> Outline:
 
 
 def _ods_outlines(archive: zipfile.ZipFile) -> Iterator[tuple[str, Outline]]:
-    outline, number = Outline(), 1
+    outline, number = Outline(merges=[]), 1
     with archive.open("content.xml") as stream:
         for _, element in ElementTree.iterparse(stream):
             if element.tag == f"{_ODS}table-row":
@@ -86,14 +96,14 @@ def _ods_outlines(archive: zipfile.ZipFile) -> Iterator[tuple[str, Outline]]:
                 element.clear()
             elif element.tag == f"{_ODS}table":
                 yield element.attrib[f"{_ODS}name"], outline
-                outline, number = Outline(), 1
+                outline, number = Outline(merges=[]), 1
 
 
 def _add_ods_row(outline: Outline, row: ElementTree.Element, number: int) -> None:
     at = 0
     for cell in row:
         down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
-        if down * across > 1:
+        if down * across > 1 and outline.merges is not None:
             outline.merges.append(Merge(range(number, number + down), range(at, at + across)))
         at += _count(cell, "columns-repeated")
         if len(cell):

@@ -2,7 +2,7 @@
 
 import re
 
-from report.inputs.columns import Column
+from report.inputs.contents.columns import Column
 from report.inputs.conventions import Conventions
 from report.inputs.dates import has_open_order, parse_date
 from report.inputs.numbers import MARKS, Mark

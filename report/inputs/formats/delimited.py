@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterable
 
 from report.errors import InputError
+from report.inputs.formats.separators import SAMPLE_CHARACTERS, find_separator, records
 from report.inputs.grid import Cells, Row, check_size
 from report.inputs.options import Options
-from report.inputs.separators import SAMPLE_CHARACTERS, find_separator, records
 
 _OTHER_FORMAT = re.compile(r'\s*(<!doctype|<html|<\?xml|\[\s*\{|\{\s*")', re.IGNORECASE)
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?(?=[\r\n])')

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from report.errors import InputError
 from report.inputs.grid import Grid, Merge, Row, check_size, quoted, span
-from report.inputs.header import find_header
-from report.inputs.headings import headings
-from report.inputs.margins import without_footer
+from report.inputs.layout.header import find_header
+from report.inputs.layout.headings import headings
+from report.inputs.layout.margins import without_footer
+from report.inputs.layout.unnamed import Titled, without_index, without_side_notes
 from report.inputs.numbers import is_number
 from report.inputs.options import Options, option, refusal
-from report.inputs.unnamed import Titled, without_index, without_side_notes
 
 ROWS_SAMPLED = 200
 _RULE = re.compile(r"[-=:+ ]*+")
@@ -79,7 +79,7 @@ def _data_rows(
 
 def _is_rule(row: Row) -> bool:
     text = "".join(row.cells)
-    return ("---" in text or "===" in text) and _RULE.fullmatch(text) is not None
+    return ("--" in text or "==" in text) and _RULE.fullmatch(text) is not None
 
 
 def _has_row_names(titles: list[str], body: list[Row]) -> bool:

@@ -9,7 +9,7 @@ from report.inputs.urls import Url
 BYTES_SEARCHED = 200_000
 _MARKUP = re.compile(r"[\ufeff\s]*<")
 _PAGE_START = re.compile(r"<!doctype html|<html[\s>]", re.IGNORECASE)
-_FIRST_TAG = re.compile(r"<(?:!doctype html|[a-z][^>]*>)", re.IGNORECASE)
+_FIRST_TAG = re.compile(r"<(?:!doctype html|[a-z][^<>]*>)", re.IGNORECASE)
 _PASSWORD_FIELD = re.compile(r"type\s*=\s*[\"']?password", re.IGNORECASE)
 _LOGIN_TITLE = re.compile(r"<title>[^<]{0,100}\b(log|sign)[ -]?(in|on)\b", re.IGNORECASE)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from report.inputs import habits, values
-from report.inputs.columns import (
+from report.inputs.contents import habits, values
+from report.inputs.contents.columns import (
     Column,
     Values,
     holds_codes,
@@ -18,8 +18,8 @@ from report.inputs.columns import (
     holds_two_letter_codes,
 )
 from report.inputs.conventions import Conventions
-from report.inputs.headings import folded
-from report.inputs.layout import Layout
+from report.inputs.layout.headings import folded
+from report.inputs.layout.table import Layout
 from report.inputs.numbers import GAPS, Mark
 from report.inputs.options import Options, option
 

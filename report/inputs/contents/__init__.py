@@ -1,0 +1,1 @@
+"""From columns of text to numbers, dates and truth values."""
