@@ -9,19 +9,26 @@ from pathlib import Path
 
 from report.cache.runner import Listener, Runner
 from report.cache.store import Cache
-from report.errors import BuildError, InputError, LabpressError, PangoMissingError
+from report.errors import InputError, PangoMissingError
 from report.execute.jobs import RunExperiment
 from report.project.audience import Audience, for_audience
 from report.project.model import Project, Report
 from report.project.order import in_order, select
 from report.publish.anchors import broken_anchors
-from report.publish.editions import open_editions
 from report.publish.guards import check_guards
 from report.publish.history import History, read_history
 from report.publish.lock import exclusive
 from report.publish.manifest import read_manifest
-from report.publish.output import Output
-from report.publish.site import Part, as_published, open_site, publish, site_files
+from report.publish.output import Output, Source
+from report.publish.site import (
+    Part,
+    Records,
+    as_published,
+    open_records,
+    open_site,
+    publish,
+    site_files,
+)
 from report.publish.verify import differences, leftovers
 from report.render.document.jobs import WritePage
 from report.render.pdf.jobs import MakePdf
@@ -68,47 +75,32 @@ def build(project: Project, options: Options, workers: Workers, listener: Listen
 
 
 def _build(stages: Stages, options: Options) -> list[str]:
-    project, listener = stages.project, stages.runner.listener
+    project, runner = stages.project, stages.runner
     site = open_site(project, options.out, options.audience, options.overwrite, options.is_draft)
-    history = read_history(project.history, partial(listener.warned, ""))
-    schedule = Schedule(project, stages.runner, options.keep_going)
-    chosen = select(project, options.only) if options.only else in_order(project)
-    if options.only and not site.can_be_added_to:
+    history = read_history(project.history, partial(runner.listener.warned, ""))
+    schedule = Schedule(project, runner, options.keep_going)
+
+    reports = _chosen(project, options.only, site)
+    built = _make(stages, schedule, reports, _presenter(stages, history, options.makes_pdfs))
+    parts = _with_kept(stages, schedule, site, built)
+    records = open_records(project, parts, history, site)
+    files = _all_files(stages, site, parts, records)
+    runner.refuse_reads_of(site.folder / name for name in {*files, *site.before.files})
+    changed = publish(project, files, site, records)
+
+    if options.audience is Audience.AUTHOR:  # the only one with every report
+        runner.cache.prune("reports", [report.name for report in project.reports])
+    schedule.raise_failures("The rest was published.")
+    return changed
+
+
+def _chosen(project: Project, names: tuple[str, ...], site: Output) -> Sequence[Report]:
+    if names and not site.can_be_added_to:
         raise InputError(
             f"{site.folder} is from another kind of build, or an older labpress, so its reports "
             "cannot be kept. Build all of them once."
         )
-
-    assets = stages.assets
-    built = _make(stages, schedule, chosen, _presenter(stages, history, options.makes_pdfs))
-    for name, error in broken_anchors(built.values()).items():
-        schedule.fail(name, error)
-        del built[name]
-    kept = _keep(stages, schedule, site, built)
-    parts = [part for r in project.reports if (part := built.get(r.name) or kept.get(r.name))]
-    if not (built or kept) or not site.can_be_added_to:
-        _raise_failures(schedule.failures, "Nothing was published.")
-
-    # What is hidden from the audience enters no record, and a draft adds to none.
-    open_parts = [part for part in parts if not part.report.is_handout]
-    recorded = {p.report.name: p.results for p in open_parts if p.report.experiment}
-    if recorded and not options.is_draft:
-        history = history.updated(recorded)
-    timeline = history.timeline(None if options.audience is Audience.AUTHOR else recorded)
-    pdfs = {part.report.name: part.pdf for part in open_parts if part.report.keeps_editions}
-    editions = open_editions(project.root, pdfs)
-
-    files = site.published("assets") if kept else {}
-    files |= site_files(assets, "assets/") | editions.site_files
-    files |= site_files(stages.index(parts, timeline, editions))
-    files |= {name: source for part in parts for name, source in part.files.items()}
-    stages.runner.refuse_reads_of(site.folder / name for name in {*files, *site.before.files})
-    changed = publish(project, files, site, editions, history)
-
-    if options.audience is Audience.AUTHOR:  # the only one with every report
-        stages.runner.cache.prune("reports", [report.name for report in project.reports])
-    _raise_failures(schedule.failures, "The rest was published.")
-    return changed
+    return select(project, names) if names else in_order(project)
 
 
 def _make(
@@ -147,14 +139,29 @@ def _presenter(stages: Stages, history: History, makes_pdfs: bool) -> Present:
     return present
 
 
-def _keep(
+def _with_kept(
     stages: Stages, schedule: Schedule, site: Output, built: dict[str, Part]
-) -> dict[str, Part]:
+) -> list[Part]:
     """The reports that were not built stay as they are published, marked if they failed."""
-    kept = as_published([r for r in stages.project.reports if r.name not in built], site)
-    for name in kept.keys() & schedule.failures.keys():
-        kept[name] = kept[name].including(stages.mark_outdated(kept[name]))
-    return kept
+    for name, error in broken_anchors(built.values()).items():
+        schedule.fail(name, error)
+    parts = {name: part for name, part in built.items() if name not in schedule.failures}
+    parts |= as_published([r for r in stages.project.reports if r.name not in parts], site)
+    if not parts or not site.can_be_added_to:
+        schedule.raise_failures("Nothing was published.")
+    for name in parts.keys() & schedule.failures.keys():
+        parts[name] = parts[name].including(stages.mark_outdated(parts[name]))
+    return [parts[report.name] for report in stages.project.reports if report.name in parts]
+
+
+def _all_files(
+    stages: Stages, site: Output, parts: list[Part], records: Records
+) -> dict[str, Source]:
+    keeps_some = any(not part.page for part in parts)
+    files = site.published("assets") if keeps_some else {}
+    files |= site_files(stages.assets(), "assets/") | records.editions.site_files
+    files |= {name: source for part in parts for name, source in part.files.items()}
+    return files | site_files(stages.index(parts, records))
 
 
 def pdf(
@@ -217,10 +224,3 @@ def _open_stages(
 
 def _results_alone(report: Report, results: Path, _used: dict[str, Path]) -> Part:
     return Part(report, results, {})
-
-
-def _raise_failures(failures: dict[str, LabpressError], outcome: str) -> None:
-    if failures:
-        names = sorted(failures)
-        messages = dict.fromkeys(str(failures[name]) for name in names)
-        raise BuildError("\n".join([*messages, f"Failed: {', '.join(names)}. {outcome}"]))

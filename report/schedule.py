@@ -27,6 +27,11 @@ class Schedule:
             raise error
         self.failures.setdefault(name, error)
 
+    def raise_failures(self, outcome: str) -> None:
+        if names := sorted(self.failures):
+            messages = dict.fromkeys(str(self.failures[name]) for name in names)
+            raise BuildError("\n".join([*messages, f"Failed: {', '.join(names)}. {outcome}"]))
+
     def by_experiment(
         self, work: Callable[[list[Report]], dict[str, Result]], reports: Sequence[Report]
     ) -> dict[str, Result]:

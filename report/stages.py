@@ -1,6 +1,7 @@
 """Each stage of a build, as steps for the runner."""
 
 import json
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -18,8 +19,7 @@ from report.project.model import Project, Report, Roster
 from report.project.notebook import read_notebook
 from report.project.roster import with_offered_columns
 from report.project.settings import Settings
-from report.publish.editions import Editions
-from report.publish.site import Part
+from report.publish.site import Part, Records
 from report.render.document.jobs import WritePage
 from report.render.language.catalogue import labels_for
 from report.render.pdf.jobs import MakePdf
@@ -46,6 +46,8 @@ class Stages:
 
     def __post_init__(self) -> None:
         self._downloads: dict[str, Path | LabpressError] = {}
+        self._assets: Done | None = None
+        self._copying_assets = threading.Lock()
         self._read = cache(read_notebook)
 
     def describe(self, report: Report) -> Json:
@@ -121,27 +123,33 @@ class Stages:
         return self._run(report, f"{self.audience}-page", job, "writing the page")
 
     def pdf(self, report: Report, page: Path) -> Done:
-        job = MakePdf(report.folder, page, self.assets.folder)
-        return self._run(report, f"{self.audience}-pdf", job, "making the PDF")
+        return self._run(
+            report, f"{self.audience}-pdf", self._pdf_job(report, page), "making the PDF"
+        )
 
     def mark_outdated(self, part: Part) -> Done:
         job = MarkOutdated(part.results, part.report.settings)
         return self.runner.run(Step(f"reports/{part.report.name}/{self.audience}-outdated", job))
 
-    @cached_property
     def assets(self) -> Done:
-        return self.runner.run(Step("assets", CopyAssets()))
+        """Not before they are needed, or the experiments would wait for the renderer to load."""
+        with self._copying_assets:
+            self._assets = self._assets or self.runner.run(Step("assets", CopyAssets()))
+            return self._assets
 
-    def index(self, parts: Sequence[Part], history: list[Json], editions: Editions) -> Done:
+    def index(self, parts: Sequence[Part], records: Records) -> Done:
         listed = [part for part in parts if not part.report.secret_folder]
         job = WriteIndex(
             self.project.site,
-            history=history,
+            history=records.timeline,
             summaries={part.report.folder: part.summary for part in listed if part.summary},
             rosters=tuple(_entry(roster, parts) for roster in self.project.rosters),
-            editions={report: list(files) for report, files in editions.by_report.items()},
+            editions={name: list(files) for name, files in records.editions.by_report.items()},
         )
         return self.runner.run(Step(f"{self.audience}-index", job))
+
+    def _pdf_job(self, report: Report, page: Path) -> MakePdf:
+        return MakePdf(report.folder, page, self.assets().folder)
 
     def _grouped(self, report: Report, used: dict[str, Path]) -> dict[str, Path | dict[str, Path]]:
         """By the names in `uses`. A roster's results are by the names of its rows."""

@@ -9,10 +9,11 @@ from report.errors import InputError
 from report.project.audience import Audience
 from report.project.model import Project, Report
 from report.publish import links
-from report.publish.editions import Editions
+from report.publish.editions import Editions, open_editions
 from report.publish.history import History
 from report.publish.output import Output, Source
 from report.publish.transaction import Transaction
+from report.results import Json
 
 # Published, so that a later build can list the report on the index without building it.
 _SUMMARY = ".summary.json"
@@ -38,6 +39,15 @@ class Part:
 
     def including(self, done: Done) -> "Part":
         return replace(self, files=self.files | site_files(done, f"{self.report.folder}/"))
+
+
+@dataclass(frozen=True)
+class Records:
+    """What the project keeps of its builds. `timeline` is the part of the history on the site."""
+
+    history: History
+    timeline: list[Json]
+    editions: Editions
 
 
 def site_files(done: Done, prefix: str = "") -> dict[str, Source]:
@@ -69,19 +79,30 @@ def as_published(reports: Iterable[Report], site: Output) -> dict[str, Part]:
     }
 
 
+def open_records(project: Project, parts: list[Part], history: History, site: Output) -> Records:
+    """With this build's additions. What is hidden from the audience enters none of them."""
+    whole = {part.report.name: part for part in parts if not part.report.is_handout}
+    results = {name: part.results for name, part in whole.items() if part.report.experiment}
+    if results and not site.is_draft:
+        history = history.updated(results)
+    timeline = history.timeline(None if site.audience is Audience.AUTHOR else results)
+    pdfs = {name: part.pdf for name, part in whole.items() if part.report.keeps_editions}
+    return Records(history, timeline, open_editions(project.root, pdfs))
+
+
 def publish(
-    project: Project, files: dict[str, Source], site: Output, editions: Editions, history: History
+    project: Project, files: dict[str, Source], site: Output, records: Records
 ) -> list[str]:
     """All of it or nothing. Returns the names of the site's files that changed."""
     with Transaction() as transaction:
-        editions.save(site, transaction)
+        records.editions.save(site, transaction)
         secret = frozenset(filter(None, (report.secret_folder for report in project.reports)))
         changed = site.update(files, transaction, secret)
         if not site.is_draft and (tables := links.link_tables(project)):
             folder = (project.root / links.FOLDER).resolve()
             private = Output.open(folder, project.root, "build", Audience.AUTHOR, site.overwrite)
             private.update(tables, transaction)
-        if history.file and history.new:
-            transaction.append(history.file, history.save)
+        if records.history.file and records.history.new:
+            transaction.append(records.history.file, records.history.save)
         transaction.commit()
     return [name for name in changed if not name.endswith(_SUMMARY)]
