@@ -31,7 +31,7 @@ from report.publish.site import (
 )
 from report.publish.verify import differences, leftovers
 from report.render.document.jobs import WritePage
-from report.render.pdf.jobs import MakePdf
+from report.render.pdf.jobs import COMBINED, MakePdf
 from report.results import Json
 from report.schedule import Schedule
 from report.stages import Stages
@@ -84,7 +84,7 @@ def _build(stages: Stages, options: Options) -> list[str]:
     built = _make(stages, schedule, reports, _presenter(stages, history, options.makes_pdfs))
     parts = _with_kept(stages, schedule, site, built)
     records = open_records(project, parts, history, site)
-    files = _all_files(stages, site, parts, records)
+    files = _all_files(stages, site, parts, records, options)
     runner.refuse_reads_of(site.folder / name for name in {*files, *site.before.files})
     changed = publish(project, files, site, records)
 
@@ -132,7 +132,7 @@ def _presenter(stages: Stages, history: History, makes_pdfs: bool) -> Present:
         page = stages.page(report, results, used, history.previous(report.name, results))
         part = Part(report, results, {}, page.folder).including(page)
         if makes_pdfs:
-            part = part.including(stages.pdf(report, page.folder))
+            part = part.including(stages.pdf(part))
         stages.runner.listener.finished(report.name)
         return part
 
@@ -155,28 +155,43 @@ def _with_kept(
 
 
 def _all_files(
-    stages: Stages, site: Output, parts: list[Part], records: Records
+    stages: Stages, site: Output, parts: list[Part], records: Records, options: Options
 ) -> dict[str, Source]:
     keeps_some = any(not part.page for part in parts)
     files = site.published("assets") if keeps_some else {}
     files |= site_files(stages.assets(), "assets/") | records.editions.site_files
     files |= {name: source for part in parts for name, source in part.files.items()}
-    return files | site_files(stages.index(parts, records))
+    combined = _to_combine(stages, parts) if options.has_pdfs else []
+    if combined and options.makes_pdfs:
+        files |= site_files(stages.combined_pdf(combined))
+    return files | site_files(stages.index(parts, records, bool(combined)))
+
+
+def _to_combine(stages: Stages, parts: list[Part]) -> list[Part]:
+    """It is laid out from the pages, so it needs every one of them to have been built."""
+    built = {part.report.name: part for part in parts if part.page}
+    wanted = [report.name for report in stages.project.combined]
+    if built.keys() >= set(wanted):
+        return [built[name] for name in wanted]
+    stages.runner.listener.warned("", f"{COMBINED} is left out until all of its reports are built.")
+    return []
 
 
 def pdf(
     project: Project, name: str, options: Options, workers: Workers, listener: Listener
 ) -> bytes | None:
-    """The PDF of the report whose folder in the site has this name, if there is one."""
+    """The PDF named `name`.pdf in the site, if there is one: a report's, or the combined one."""
     with _open_stages(project, options, workers, listener) as stages:
-        project = stages.project
-        if not (report := next((r for r in project.reports if r.folder == name), None)):
+        project, file = stages.project, f"{name}.pdf"
+        own = [report for report in project.reports if report.folder == name]
+        if not (wanted := own or (project.combined if file == COMBINED else [])):
             return None
-        history = read_history(project.history, lambda _: None)
-        schedule, present = Schedule(project, stages.runner), _presenter(stages, history, False)
-        page = _make(stages, schedule, select(project, [report.name]), present)[report.name].page
-        assert page
-        return (stages.pdf(report, page).folder / f"{name}.pdf").read_bytes()
+        present = _presenter(stages, read_history(project.history, lambda _: None), False)
+        needed = select(project, [report.name for report in wanted])
+        built = _make(stages, Schedule(project, stages.runner), needed, present)
+        parts = [built[report.name] for report in wanted]
+        done = stages.pdf(parts[0]) if own else stages.combined_pdf(parts)
+        return (done.folder / file).read_bytes()
 
 
 def verify(project: Project, out: Path, workers: Workers, listener: Listener) -> list[str]:

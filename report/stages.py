@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ from report.project.settings import Settings
 from report.publish.site import Part, Records
 from report.render.document.jobs import WritePage
 from report.render.language.catalogue import labels_for
-from report.render.pdf.jobs import MakePdf
+from report.render.pdf.jobs import CombinePdfs, MakePdf
 from report.render.site.jobs import (
     CollectKey,
     CopyAssets,
@@ -122,10 +122,13 @@ class Stages:
         )
         return self._run(report, f"{self.audience}-page", job, "writing the page")
 
-    def pdf(self, report: Report, page: Path) -> Done:
-        return self._run(
-            report, f"{self.audience}-pdf", self._pdf_job(report, page), "making the PDF"
-        )
+    def pdf(self, part: Part) -> Done:
+        return self._run(part.report, f"{self.audience}-pdf", self._pdf_job(part), "making the PDF")
+
+    def combined_pdf(self, parts: Iterable[Part]) -> Done:
+        site = self.project.site
+        job = CombinePdfs(site.title, list(map(self._pdf_job, parts)), site.language)
+        return self.runner.run(Step(f"{self.audience}-combined", job, doing="making the PDF"))
 
     def mark_outdated(self, part: Part) -> Done:
         job = MarkOutdated(part.results, part.report.settings)
@@ -137,7 +140,7 @@ class Stages:
             self._assets = self._assets or self.runner.run(Step("assets", CopyAssets()))
             return self._assets
 
-    def index(self, parts: Sequence[Part], records: Records) -> Done:
+    def index(self, parts: Sequence[Part], records: Records, has_combined_pdf: bool) -> Done:
         listed = [part for part in parts if not part.report.secret_folder]
         job = WriteIndex(
             self.project.site,
@@ -145,11 +148,15 @@ class Stages:
             summaries={part.report.folder: part.summary for part in listed if part.summary},
             rosters=tuple(_entry(roster, parts) for roster in self.project.rosters),
             editions={name: list(files) for name, files in records.editions.by_report.items()},
+            has_combined_pdf=has_combined_pdf,
         )
         return self.runner.run(Step(f"{self.audience}-index", job))
 
-    def _pdf_job(self, report: Report, page: Path) -> MakePdf:
-        return MakePdf(report.folder, page, self.assets().folder)
+    def _pdf_job(self, part: Part) -> MakePdf:
+        report, page = part.report, part.page
+        assert page
+        url = f"{self.project.site.url}{report.folder}/" if self.project.site.url else None
+        return MakePdf(report.folder, page, self.assets().folder, url)
 
     def _grouped(self, report: Report, used: dict[str, Path]) -> dict[str, Path | dict[str, Path]]:
         """By the names in `uses`. A roster's results are by the names of its rows."""

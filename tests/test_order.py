@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from conftest import Project
+from pypdf import PdfReader
 
 import report
 from report.api import Echo
@@ -113,6 +114,18 @@ def test_a_folder_of_pages_alone_is_a_project(project):
     project.write({"templates/essay.md": "# Essay\n\nOnly words.", "templates/_part.md": ""})
     assert list(report.build(project.root, pdf=False).reports) == ["essay"]
     assert "Only words." in project.report("essay").text
+
+
+def test_the_combined_pdf_holds_every_report_as_it_is_now_or_is_left_out(project):
+    pages = {f"templates/{name}.md": f"# Part {name}\n\nWords." for name in "ab"}
+    settings = "[site]\ncombined_pdf = true\n[reports.b]\n[reports.a]"
+    project.write(pages | {"report.toml": settings}).build(pdf=True)
+    outline = PdfReader(project.root / "site/all.pdf").outline
+    assert [entry.title for entry in outline if not isinstance(entry, list)] == ["Part b", "Part a"]
+    assert b'href="all.pdf"' in project.files()["index.html"]
+    assert "all.pdf is left out" in project.call("build", "a").stderr
+    assert "all.pdf" not in project.files()
+    assert b"all.pdf" not in project.files()["index.html"]
 
 
 def test_a_link_to_a_place_in_another_report_is_checked(project):

@@ -92,5 +92,11 @@ class Project:
         """The report of this name, or the rows of this roster."""
         return [report for report in self.reports if name in (report.name, report.entry)]
 
+    @property
+    def combined(self) -> list[Report]:
+        """The reports in the combined PDF, if there is to be one."""
+        listed = [r for r in self.reports if not r.secret_folder and not r.key_to]
+        return listed if self.site.combined_pdf else []
+
     def used_by(self, report: Report) -> list[Report]:
         return [used for name in report.uses for used in self.named(name)]
