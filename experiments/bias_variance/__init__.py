@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from report import InputError
 
 from .._shared.checks import checks_table
-from .._shared.threads import on_one_thread
 from . import figures, findings
-from .points import Request, draw, read
-from .study import conduct, decomposition_table, pooled_table
+from .points import Data, Request, draw, read
+from .study import Study, conduct, decomposition_table, pooled_table
 from .validation import validate
 
 
-@on_one_thread
 def run(
     *,
     train: Path | None = None,
@@ -57,10 +56,16 @@ def run(
     if test_y and not test:
         raise InputError("test_y holds the labels of a test file. Give its x as test (--test).")
     rng = np.random.default_rng(seed)
-    data = (
-        read(Request(train, train_y, test, test_y, x, y, time, group), rng) if train else draw(rng)
-    )
-    study = conduct(data.train, data.test, folds, max_degree, rng, data.origin == "held out")
+    if train:
+        data = read(Request(train, train_y, test, test_y, x, y, time, group), rng)
+    else:
+        data = draw(rng)
+    with threadpool_limits(1):  # last digits depend on how a sum is shared among threads
+        study = conduct(data.train, data.test, folds, max_degree, rng, data.origin == "held out")
+        return _results(data, study, max_degree, seed)
+
+
+def _results(data: Data, study: Study, max_degree: int, seed: int) -> dict[str, Any]:
     table = decomposition_table(study)
     held, holdout_scores = validate(data, study, seed)
     verdicts = findings.verdicts(data, study, table, max_degree, held)

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import report
 
 from .._shared import checks, columns, tables
 from .._shared.figures import MOST_POINTS
-from .._shared.threads import on_one_thread
 from . import boston, comparison, figures, findings, trials
-from .study import conduct, holdout_scores
+from .study import Study, conduct, holdout_scores
 
 
-@on_one_thread
 def run(
     *,
     data: Path | None = None,
@@ -53,9 +52,13 @@ def run(
     target = target or _default_target(frame, path.name)
     # A weight for each subject's number would take over those of the subjects' own traits.
     table = tables.from_frame(frame, path.name, target, drop, time, group, most_numbered_subjects=0)
+    with threadpool_limits(1):  # last digits depend on how a sum is shared among threads
+        return _results(conduct(table, test_size, settings), boston.is_boston(frame))
 
-    study = conduct(table, test_size, settings)
-    fit, encoded, verdicts = study.fit, study.encoded, findings.verdicts(study)
+
+def _results(study: Study, is_boston: bool) -> dict[str, object]:
+    table, fit, encoded = study.table, study.fit, study.encoded
+    verdicts = findings.verdicts(study)
     mse_gd, mse_sgd, mse_exact, _ = study.scores["test_mse"]
     predictions = comparison.predictions(fit, study.test.rows)
     effects = comparison.effects(fit, encoded)
@@ -86,7 +89,7 @@ def run(
         | {
             "sampled": len(predictions) > MOST_POINTS,
             "most_weights": figures.MOST_FEATURES if len(effects) > figures.MOST_FEATURES else None,
-            "boston": boston.is_boston(frame) and boston.caveats(fit, encoded.names, table.target),
+            "boston": is_boston and boston.caveats(fit, encoded.names, table.target),
         },
         "_verdicts": verdicts,
     }

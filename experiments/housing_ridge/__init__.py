@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import report
 
 from .._shared import checks, tables
-from .._shared.threads import on_one_thread
 from .._shared.wording import count
 from . import comparison, explanation, figures, findings
-from .comparison import conduct
+from .comparison import Study, conduct
 from .submission import submit
 
 MOST_CELLS = 10_000_000
 
 
-@on_one_thread
 def run(
     *,
     train: Path | None = None,
@@ -54,8 +53,11 @@ def run(
     table = tables.load(train, target, drop, time, group)
     _refuse_if_too_large(table)
     unseen = tables.load_like(test, table) if test else None
+    with threadpool_limits(1):  # last digits depend on how a sum is shared among threads
+        return _results(conduct(table, validation_size, epsilon, seed), unseen)
 
-    study = conduct(table, validation_size, epsilon, seed)
+
+def _results(study: Study, unseen: tables.Table | None) -> dict[str, object]:
     submission = submit(study, unseen) if unseen else None
     first, validation = study.first, study.first.forecast()
     drivers = explanation.drivers(first)
@@ -74,7 +76,7 @@ def run(
         "spread": figures.spread(study.errors, first.scale.measure),
         "penalty_curves": figures.penalty_curves(first),
         "residuals": figures.residuals(first),
-        "effects": figures.effects(drivers, table.target),
+        "effects": figures.effects(drivers, study.table.target),
         "_facts": findings.facts(study, drivers, submission),
         "_verdicts": verdicts,
     }
