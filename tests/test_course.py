@@ -16,9 +16,11 @@ from report.project.roster import with_offered_columns
 NAMES = ("Núñez", "Zoë", "Brien", "00123", "00456", "example.org", "EVIL")
 CLASS = (
     "Last name,First name,Student ID,Email address,Scale,Grade\r\n"
+    ",,,,,Manual Posting\r\n"
     "    Points Possible,,,,,10\r\n"
     "Núñez,Zoë,00123,zoe@example.org,2,PRIVATE-A\r\n"
     "O'Brien,=EVIL(),00456,ob@example.org,,PRIVATE-B\r\n"
+    '"Student, Test",,,,,\r\n'
 )
 EACH = 'each = { file = "class.csv", name = "Student ID", authors = ["First name", "Last name"] }'
 SHEET = "# Drawing\n\n{{ results.drawn }} {% solution %}{{ results.ANSWER }}{% endsolution %}"
@@ -153,7 +155,7 @@ def addresses(root):
 
 def test_addresses_follow_the_secret_and_not_the_roster(course, project, monkeypatch):
     monkeypatch.delenv("GITHUB_WORKFLOW", raising=False)
-    head, _, *rows = CLASS.splitlines()
+    head, _, _, *rows = CLASS.splitlines()
     project.write(FILES | {"class.csv": "\n".join([head, "New,Nia,007,,,", *reversed(rows)])})
     assert not set(addresses(project.root).values()) & set(addresses(course.root).values())
     shutil.copy(course.root / "labpress.secret", project.root)
@@ -199,9 +201,9 @@ def test_a_near_miss_of_a_parameter_is_an_error_unless_it_is_ignored(project):
     ("old", "new", "message"),
     [
         ("Student ID", "StudentID", 'no column "Student ID". Did you mean "StudentID"'),
-        ("00456", "", 'row 4: "Student ID" is empty'),
-        ("00456", "00123", 'row 4: the name "00123" is a duplicate: row 3 has it too'),
-        ("00456", "../x", 'row 4: the name "../x" is unsafe'),
+        ("00456", "", 'row 5: "Student ID" is empty'),
+        ("00456", "00123", 'row 5: the name "00123" is a duplicate: row 4 has it too'),
+        ("00456", "../x", 'row 5: the name "../x" is unsafe'),
         ("00456", "Key", "marker's key"),
     ],
 )

@@ -18,8 +18,8 @@ MAX_ROWS = 5_000
 _NEAR_MISS = 0.8
 _EMAIL = re.compile(r"e-?mail|courriel|correo", re.IGNORECASE)
 _ABOUT_STUDENTS = re.compile(r"student|pupil|matri[ck]|(first|last|sur) ?name", re.IGNORECASE)
-# Canvas puts this row, which is nobody's, under the titles.
-_NOT_A_STUDENT = "points possible"
+# Canvas ends the rows that describe its columns with the first, and adds the second to each class.
+_POINTS_ROW, _TEST_STUDENT = "Points Possible", "Student, Test"
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _columns(each: Section, titles: list[str], file: Path, names_columns: bool) 
                 )
         return [by_plain[_plain(title)] for title in written]
 
-    name = chosen("name", ["name"])
+    name = chosen("name", ["name"]) or each.refuse("name must give at least one column.")
     authors = chosen("authors", ["authors"] if "authors" in by_plain else [])
     email = chosen("email", list(filter(_EMAIL.search, titles))[:1] if names_columns else [])
     spoken_for = {*authors, *email, *chosen("ignore", [])}
@@ -118,9 +118,7 @@ def _named(
     lines: dict[int, dict[str, str]], columns: _Columns, file: Path
 ) -> Iterator[tuple[str, dict[str, str]]]:
     seen = {"key": "the marker's key"}
-    for number, cells in lines.items():
-        if any(cell.strip().casefold() == _NOT_A_STUDENT for cell in cells.values()):
-            continue
+    for number, cells in _without_placeholders(lines).items():
         name, place = _joined(cells, columns.name), f"{file.name}, row {number}"
         if not name:
             raise InputError(f'{place}: "{columns.name[0]}" is empty. Fill it, or remove the row.')
@@ -132,6 +130,13 @@ def _named(
         yield name, cells
     if len(seen) == 1:
         raise InputError(f"{file.name} has no rows.")
+
+
+def _without_placeholders(lines: dict[int, dict[str, str]]) -> dict[int, dict[str, str]]:
+    firsts = {number: next(iter(cells.values())).strip() for number, cells in lines.items()}
+    start = next((number for number, first in firsts.items() if first), 0)
+    last_of_head = start if firsts.get(start) == _POINTS_ROW else 0
+    return {n: lines[n] for n in lines if n > last_of_head and firsts[n] != _TEST_STUDENT}
 
 
 def _joined(cells: dict[str, str], titles: list[str]) -> str:
