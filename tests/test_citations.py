@@ -61,7 +61,7 @@ def cited(template, **settings):
             "@many [pp. 3-4] says, as @who.",
             "Ash et al. (2019, pp. 3–4) says, as World Health Organization (2021).",
         ),
-        ("They say [-@many]", "They say (2019)"),
+        ("They say [-@many][-@who]", "They say (2019)(2021)"),
         (r"\citet{many}, \citep[see][5]{many}", "Ash et al. (2019), (see Ash et al., 2019, p. 5)"),
         (
             "[@muller2020b], [@muller_a_2020]",

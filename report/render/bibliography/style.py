@@ -14,7 +14,7 @@ from citeproc.source.json import CiteProcJSON
 from report.errors import InputError
 from report.render.bibliography.library import find_file
 from report.render.document.outline import letter
-from report.render.source.inlines import Cite
+from report.render.source.inlines.citations import Cite
 from report.render.source.literal import literal
 from report.results import Json
 

@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from report.render.document.labels import split_prefix
-from report.render.source.inlines import Cite
+from report.render.source.inlines.citations import Cite
 from report.render.source.markdown import Parser
 from report.render.source.nodes import Node
 

@@ -117,11 +117,7 @@ def _check_condition(node: Node) -> None:
 def _as_plain(node: Node, parser: Parser) -> None:
     """A <div> for the author's own style sheet, or for blocks side by side."""
     attributes, children = node.attributes, node.children
-    attrs = {
-        "id": attributes.id,
-        "class": " ".join(attributes.classes),
-        "style": attributes.text("style"),
-    }
+    attrs = attributes.for_html
     if title := attributes.values.get("title"):
         children.insert(
             0, Node("paragraph", node.place, "", [parser.phrase(title, node.place)], "p")
@@ -129,7 +125,7 @@ def _as_plain(node: Node, parser: Parser) -> None:
     if "layout-ncol" in attributes.values or "columns" in attributes.classes:
         columns = whole_number(node, "layout-ncol", _MOST_COLUMNS) or len(children)
         attrs |= {"class": "side-by-side", "style": f"--columns:{columns}"}
-    node.become("element", children, "div", **{key: text for key, text in attrs.items() if text})
+    node.become("element", children, "div", **attrs)
     node.meta["only_on_paper"] = _only_on_paper(node)
 
 

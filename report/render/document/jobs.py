@@ -49,9 +49,10 @@ class WritePage(Job):
 
     def prepare(self) -> None:
         from report.render.source.dialect import compile_ahead
+        from report.render.source.templates import read_template
 
         compile_ahead(self.template_name)
-        if self.settings.bibliography:
+        if self.settings.bibliography or "\nbibliography:" in read_template(self.template_name):
             import report.render.document.references  # noqa: F401
 
     def perform(self, folder: Path) -> None:

@@ -5,8 +5,6 @@ import string
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from markupsafe import Markup
-
 from report.render.document.labels import Label, Labels
 from report.render.language.language import Language
 from report.render.source.nodes import Node
@@ -27,14 +25,6 @@ class Heading:
     title: Phrase
     anchor: str
     points: str = ""
-
-    @property
-    def html(self) -> Markup:
-        return self.title.html
-
-    @property
-    def unlinked(self) -> Markup:
-        return self.title.unlinked
 
 
 def take_title(root: Node, is_title: Callable[[Node], bool]) -> Node | None:

@@ -13,7 +13,7 @@ from report.render.document.outline import lists_sources
 from report.render.language.language import Language
 from report.render.source import marks
 from report.render.source.attributes import Attributes
-from report.render.source.inlines import Cite
+from report.render.source.inlines.citations import Cite
 from report.render.source.markdown import Parser
 from report.render.source.nodes import Node
 from report.render.source.passages import Passage, Place

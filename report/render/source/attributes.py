@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from report.render.source import marks
-from report.render.source.literal import as_text
+from report.render.source.literal import plain
 
 _ONE = r"""\#(?P<id>[^\s{}#]++)|\.(?P<kind>[^\W\d][\w-]*+)|(?P<unnumbered>-)(?![^\s}])
     |(?P<key>[^\W\d][\w.-]*+)\ *=\ *
@@ -23,14 +22,19 @@ class Attributes:
     """Each is still Markdown."""
 
     def text(self, key: str) -> str:
-        return as_text(marks.as_written(self.values.get(key, "")))
+        return plain(self.values.get(key, ""))
+
+    @property
+    def for_html(self) -> dict[str, str]:
+        attrs = {"id": self.id, "class": " ".join(self.classes), "style": self.text("style")}
+        return {key: text for key, text in attrs.items() if text}
 
 
 def read_attributes(written: str) -> Attributes:
     name, classes, values = "", [], {}
     for found in _ATTRIBUTE.finditer(written):
         if found["id"]:
-            name = as_text(marks.as_written(found["id"]))
+            name = plain(found["id"])
         elif found["key"]:
             values[found["key"]] = found["quoted"] or found["single"] or found["bare"] or ""
         else:

@@ -41,6 +41,11 @@ def as_text(markdown: str) -> str:
     return markdown.translate(_AS_TEXT)
 
 
+def plain(markdown: str) -> str:
+    """As text, with each formula as it was typed."""
+    return as_text(marks.as_written(markdown))
+
+
 def as_html(rendered: str) -> str:
     return rendered.translate(_AS_HTML)
 

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 from markdown_it.common.html_blocks import block_names
 
 from report.render.source import marks
-from report.render.source.literal import as_html, as_text
+from report.render.source.literal import as_html, as_text, plain
 from report.render.source.nodes import Node
 from report.render.source.passages import Place
 
@@ -29,7 +29,7 @@ _CLOSE_THEMSELVES = {"p", "li", "dt", "dd", "tr", "td", "th", "thead", "tbody", 
 _OF_A_WHOLE_PAGE = {"html", "head", "body"}
 _INLINE = {"a", "b", "big", "code", "em", "font", "i", "mark", "s", "small", "span", "strong"}
 _KNOWN = {*block_names, *_INLINE, "pre", "script", "style", "sub", "sup", "tt", "u"}
-UNREAD = ("script", "style")
+_UNREAD = ("script", "style")
 
 
 def read_html(source: str, place_of: Callable[[int], Place]) -> list[Node]:
@@ -39,7 +39,7 @@ def read_html(source: str, place_of: Callable[[int], Place]) -> list[Node]:
         reader.feed(source)
         reader.close()
     except AssertionError:  # how the parser refuses a declaration such as <![x
-        return [Node("text", place_of(0), as_text(marks.as_written(source)))]
+        return [Node("text", place_of(0), plain(source))]
     return reader.nodes
 
 
@@ -76,8 +76,8 @@ class _Reader(HTMLParser):
         self._place_of = place_of
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        node = self._add("tag", as_text(marks.as_written(self.get_starttag_text() or "")), tag)
-        node.attrs = {key: as_text(marks.as_written(value or "")) for key, value in attrs}
+        node = self._add("tag", plain(self.get_starttag_text() or ""), tag)
+        node.attrs = {key: plain(value or "") for key, value in attrs}
         node.meta["is_closed"] = False
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -94,7 +94,7 @@ class _Reader(HTMLParser):
             self._add("end_tag", tag=tag)
 
     def handle_data(self, data: str) -> None:
-        if self.cdata_elem in UNREAD:
+        if self.cdata_elem in _UNREAD:
             self._add("html_code", as_html(marks.as_written(data)))
             return
         at = 0
