@@ -66,7 +66,7 @@ def read_settings(section: Section, inherited: Settings) -> Settings:
         date=str(section.get("date", str, datetime.date, default=inherited.date)),
         anonymous=section.get("anonymous", bool, default=inherited.anonymous),
         language=section.get("language", str, default=inherited.language),
-        labels=inherited.labels | _labels(section.section("labels")),
+        labels=inherited.labels | _labels(section),
         bibliography=_texts(section, "bibliography", "files", inherited.bibliography),
         citation_style=section.get("citation_style", str, default=inherited.citation_style),
         macros=section.get("macros", str, default=inherited.macros),
@@ -90,8 +90,11 @@ def _texts(section: Section, key: str, what: str, inherited: tuple[str, ...]) ->
     return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
-def _labels(labels: Section) -> dict[str, str]:
-    return {name: labels.get(name, str) for name in labels.content}
+def _labels(section: Section) -> dict[str, str]:
+    labels: dict[str, str] = section.get("labels", dict, default={})
+    if not all(isinstance(wording, str) for wording in labels.values()):
+        section.refuse('labels must be texts in quotes, as in { Figure = "Fig." }.')
+    return labels
 
 
 def _paper(section: Section, inherited: str) -> str:

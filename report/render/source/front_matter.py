@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any, NoReturn
 
+from report.errors import InputError
 from report.project.sections import Section
 from report.project.settings import SETTINGS, Settings, read_settings
+from report.render.language.language import Language
 from report.render.source.passages import Place
 from report.tracking.clock import DAY
 from report.tracking.recorder import recorder
@@ -47,6 +49,8 @@ class FrontMatter:
             if name in self.entries and name not in _TEXTS and is_inherited:
                 entry = self.entries[name]
                 report = read_settings(_Section({name: entry.value}, (), entry.place), report)
+                if name in ("language", "labels"):
+                    _check_language(report, entry.place)
         return report
 
     def texts(self) -> Iterator[tuple[str, str, Place]]:
@@ -90,6 +94,13 @@ def read_front_matter(template: str, source: str) -> FrontMatter:
     if ignored:
         start.warn(f"labpress has no use for {', '.join(ignored)} in the front matter.")
     return FrontMatter(entries)
+
+
+def _check_language(settings: Settings, place: Place) -> None:
+    try:
+        Language(settings.language, settings.labels)
+    except InputError as error:
+        raise place.error(str(error).removeprefix("report.toml: ")) from None
 
 
 def _entries(text: str, start: Place) -> Iterator[tuple[str, Entry]]:
