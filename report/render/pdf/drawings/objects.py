@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import pydyf
 from PIL import Image
 
-_QUICK_COMPRESSION = 3
+_QUICK_COMPRESSION = 2
 
 
 def add_dictionary(pdf: pydyf.PDF, entries: Mapping[str, object]) -> bytes:
