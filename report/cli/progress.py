@@ -75,7 +75,14 @@ class Progress(Echo):
                 progress.TimeElapsedColumn(),
                 progress.TextColumn("{task.description}", markup=False),
             )
-            self._bar = progress.Progress(progress.BarColumn(20), clock, text, transient=True)
+            self._bar = progress.Progress(
+                progress.BarColumn(20),
+                clock,
+                text,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
             self._bar.add_task("")
             self._bar.start()
         doing = "; ".join(f"{name}: {doing}" for name, doing in self._doing.items())
