@@ -14,6 +14,7 @@ from conftest import Project
 
 from report.errors import BuildError, InputError
 from report.project.audience import Audience
+from report.publish.editions import open_editions
 from report.publish.output import Output, Source
 from report.publish.transaction import Transaction
 
@@ -128,6 +129,13 @@ def test_a_file_of_the_users_is_neither_replaced_nor_removed_unasked(project, na
     assert tree(project.root) == before
     publish(project.root, NEW, overwrite=True)
     assert texts(project) == NEW
+
+
+def test_the_last_copy_of_an_edition_is_not_pruned(project):
+    publish(project.root, OLD | {"editions/a/2024-03-31T052300Z.pdf": "first"})
+    site = Output.open(project.root / "site", project.root, "build", Audience.AUTHOR, False)
+    with Transaction() as transaction, pytest.raises(InputError, match="last copy of an edition"):
+        open_editions(project.root, {"a": None}).save(site, transaction)
 
 
 def test_a_site_moves_with_its_project(project, tmp_path):

@@ -51,7 +51,8 @@ def for_audience(project: Project, audience: Audience) -> Project:
         return report
 
     reports = [shown(report) for report in project.reports if report.name not in left_out]
-    return replace(project, reports=tuple(reports))
+    rosters = [roster for roster in project.rosters if any(r.is_in(roster.name) for r in reports)]
+    return replace(project, reports=tuple(reports), rosters=tuple(rosters))
 
 
 def _with_solutions(project: Project) -> list[Report]:

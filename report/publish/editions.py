@@ -3,11 +3,12 @@
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from itertools import count
 from pathlib import Path
 
 from report.errors import InputError
-from report.publish.output import Output, Source
+from report.publish.output import EDITION_PATTERN, Output, Source
 from report.publish.transaction import Transaction
 from report.tracking.fingerprints import file_digest
 
@@ -30,8 +31,9 @@ class Editions:
         }
 
     def save(self, output: Output, transaction: Transaction) -> None:
-        for name in output.published(FOLDER):
-            if not (self.folder.parent / name).exists() and not output.overwrite:
+        for name in () if output.overwrite else output.before.by_folder.get(FOLDER, ()):
+            is_edition = fnmatch(name, EDITION_PATTERN) and (output.folder / name).exists()
+            if is_edition and not (self.folder.parent / name).exists():
                 raise InputError(
                     f"{output.folder / name} is the last copy of an edition. Copy it back to "
                     f"{self.folder.parent / name}, or delete it too."

@@ -13,6 +13,7 @@ from report.publish.manifest import MANIFEST, Manifest, read_manifest
 from report.publish.transaction import Content, Transaction, stage_for
 from report.tracking.fingerprints import digest, file_digest
 
+EDITION_PATTERN = "editions/*/*Z.pdf"
 _SIGNATURE = b'<meta name="generator" content="labpress">'
 _PARTS_OF_A_REPORT = ("index.html", "results.json", ".summary.json", "tables/*", "figures/*")
 _MOST_FILES_NAMED = 10
@@ -126,7 +127,7 @@ class Output:
         """What any build has left here, as when a site was copied without its hidden files."""
         found = [self.folder / "history.html"] if _is_signed(self.folder / "history.html") else []
         if _is_signed(self.folder / "index.html"):
-            for pattern in ("index.html", "all.pdf", "assets/**/*", "editions/*/*Z.pdf"):
+            for pattern in ("index.html", "all.pdf", "assets/**/*", EDITION_PATTERN):
                 found += self.folder.glob(pattern)
         for page in filter(_is_signed, self.folder.glob("*/index.html")):
             if not (page.parent / "assets").is_dir():  # which would make it a site of its own
