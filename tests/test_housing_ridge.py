@@ -228,7 +228,10 @@ def test_a_panels_report_gives_the_error_on_later_rows_and_on_new_subjects(run_s
     train = saved(growth(range(20), range(10), 1), tmp_path / "train.csv")
     test = saved(growth(range(15, 60), range(10), 2), tmp_path / "test.csv")
     study = run_study("housing_ridge", "--train", train, "--test", test, "--target", "price")
-    values, finding = study.values, study.text.partition("Figure 1")[0]
+    paragraphs = (
+        (study.folder / "index.html").read_text("utf-8").partition("<main")[2].split("</p>")
+    )
+    values, finding = study.values, next(p for p in paragraphs if "A tuned ridge" in p)
     assert values["rmsle_tuned"] < 0.05
     assert values["rmsle_by_group"] == pytest.approx(0.4, rel=0.25)
     assert values["rmsle_forward"] == pytest.approx(0.1, rel=0.4)  # clipping stops a week short
