@@ -19,7 +19,7 @@ _SERIFS = {
     "serif-bold": (_UPRIGHT, 600),
     "serif-bold-italic": (_ITALIC, 600),
 }
-_OPTICAL_SIZE = 14
+_OPTICAL_SIZE = 20  # its cut for running text
 
 
 def font_files() -> dict[str, Path]:

@@ -17,7 +17,9 @@ class _Print(Job):
         from report.render.pdf.pango import load_weasyprint
 
         load_weasyprint()
-        from report.render.pdf import printing  # noqa: F401
+        from report.render.pdf.printing import warm_up
+
+        warm_up()
 
 
 @dataclass(frozen=True)

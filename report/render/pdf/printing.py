@@ -2,12 +2,15 @@
 
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
+from PIL import Image
 from weasyprint import HTML
 from weasyprint.text.fonts import FontConfiguration
+from weasyprint.urls import URLFetcherResponse
 
 from report.render.pdf.complaints import Complaints, warn_of_borrowed
 from report.render.pdf.drawings.placing import Drawings
@@ -15,6 +18,14 @@ from report.render.pdf.files import OwnFiles
 from report.render.pdf.jobs import MakePdf
 
 _OPTIONS = {"pdf_variant": "pdf/ua-1", "presentational_hints": True}
+
+
+@cache
+def warm_up() -> None:
+    """Load what comes on first use. No text is set: Pango's threads do not survive a fork."""
+    Image.preinit()
+    URLFetcherResponse("", b"", {"Content-Type": "text/css"})
+    HTML(string="<p class=a>&nbsp;</p>")
 
 
 def write_report(file: Path, report: MakePdf) -> None:
