@@ -141,8 +141,9 @@ def test_mistakes_are_named(make, message):
 
 def test_every_label_in_the_source_is_listed():
     files = [*(REPOSITORY / "report").rglob("*.py"), *(REPOSITORY / "templates").rglob("*.html")]
+    files += (REPOSITORY / "templates").glob("_*.md")
     text = "".join(file.read_text("utf-8") for file in files)
-    used = set(re.findall(r'language\.label\(\s*"([^"]+)"', text))
+    used = set(re.findall(r'\blabel\(\s*"([^"]+)"', text))
     assert "Search" in used
     assert used - shipped("en").keys() == set()
 

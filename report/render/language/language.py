@@ -121,9 +121,10 @@ class Language:
     def moment(self, iso: str) -> str:
         """A day and a time in UTC."""
         try:
-            return f"{self.date(iso)}, {datetime.datetime.fromisoformat(iso):%H:%M} UTC"
-        except ValueError:
+            time = datetime.datetime.fromisoformat(iso).astimezone(datetime.UTC)
+        except (ValueError, OverflowError):
             return iso
+        return f"{self.date(time)}, {time:%H:%M} UTC"
 
     def _items(self, collection: Iterable[Any], most: int) -> str:
         def shown(item: Any) -> str:
