@@ -1,30 +1,46 @@
 """The plain files in which results cross from execution to rendering."""
 
-import csv
 import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TextIO
+
+from report.errors import InputError, nearest
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Json = dict[str, Any]
 
 # A spreadsheet would run such a cell. One more ' in front stops that, and can be undone.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_SIGNS_OR_SIGNED_NUMBER = re.compile(r"[-+=/ ]+|[-+]\.?[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)? ?%?")
+_NUMBER = re.compile(r"-?(?:inf|(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+][0-9]+)?)")
+_TRUTHS = {"True": True, "False": False}
+_SEPARATOR = re.compile(r'[",\r\n]')
+_CELL = re.compile(r'("[^"]*(?:""[^"]*)*"|[^,]*),')
 _TYPES: dict[str, list[type]] = {
     "text": [str],
     "boolean": [bool],
     "integer": [int],
     "number": [int, float],
 }
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?")
+
+
+@dataclass(frozen=True)
+class File:
+    """A result that is published as it is, such as a model or a workbook."""
+
+    name: str
+    content: bytes
 
 
 @dataclass(frozen=True)
 class Results:
-    """The content of results.json. Tables and figures name their files."""
+    """The content of results.json. Tables, figures and files each name their file."""
 
     params: Json = field(default_factory=dict)
     values: Json = field(default_factory=dict)
@@ -32,6 +48,7 @@ class Results:
     figures: dict[str, Json] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    files: dict[str, Json] = field(default_factory=dict)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -45,6 +62,39 @@ class Results:
     def findings(self) -> Json:
         """The values by dotted name, without those that a leading _ keeps for the prose."""
         return flatten({key: value for key, value in self.values.items() if key[:1] != "_"})
+
+
+@dataclass(frozen=True)
+class SavedResults:
+    """A report's results, as Python code reads them back."""
+
+    folder: Path
+
+    @property
+    def values(self) -> Json:
+        return Results.load(self.folder).values
+
+    def table(self, key: str) -> "pd.DataFrame":
+        import pandas as pd
+
+        table = look_up("table", key, Results.load(self.folder).tables)
+        rows = list(table_rows(self.folder, table))
+        columns: Json = {name: [row[name] for row in rows] for name in table["columns"]}
+        for name, kind in zip(table["columns"], table["types"], strict=True):
+            if kind == "integer" and None in columns[name]:  # floats would round long ids
+                columns[name] = pd.array(columns[name])
+        return pd.DataFrame(columns).rename_axis(columns=table.get("axis"))
+
+    def file(self, key: str) -> Path:
+        return self.folder / str(look_up("file", key, Results.load(self.folder).files)["file"])
+
+
+def look_up(kind: str, name: str, known: Mapping[str, Json]) -> Json:
+    if not isinstance(name, str):
+        raise InputError(f"Give the name of the {kind} in quotes.")
+    if name not in known:
+        raise InputError(f'There is no {kind} "{name}". {nearest(name, known)}')
+    return known[name]
 
 
 def flatten(values: Json, prefix: str = "") -> Json:
@@ -67,60 +117,109 @@ def file_stems(keys: Iterable[str]) -> dict[str, str]:
     return stems
 
 
+def write_file(folder: Path, name: str, content: bytes | str) -> None:
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    raw = content.encode(errors="replace") if isinstance(content, str) else content
+    (folder / name).write_bytes(raw)
+
+
+def layout_file(file: str) -> str:
+    """Where the heads, formats and notes are kept of a result that brings its own."""
+    return f"{file}.layout"
+
+
 def save_table(folder: Path, stem: str, names: Sequence[str], columns: Sequence[list[Any]]) -> Json:
-    """Write columns of JSON values as CSV, and return the table's entry in results.json."""
+    """Write columns of JSON values as CSV, and return the table's entry in results.json.
+
+    An empty cell is a gap. In a column of type "mixed", quotes mark text: "" and "5".
+    """
     types = [_type(column) for column in columns]
-    safe = [
-        map(_guarded, column) if kind in ("text", "mixed") else column
-        for kind, column in zip(types, columns, strict=True)
-    ]
+    cells = [_written(column, kind) for column, kind in zip(columns, types, strict=True)]
+    # Other programs skip a blank line.
+    lone_gap = "" if types == ["mixed"] else '""'
     name = f"tables/{stem}.csv"
     (folder / "tables").mkdir(exist_ok=True)
     with (folder / name).open("w", encoding="utf-8", errors="replace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_guarded, names))
-        writer.writerows(zip(*safe, strict=True))
+        file.write(",".join(map(_written_text, names)) + "\r\n")
+        file.writelines(f"{','.join(row) or lone_gap}\r\n" for row in zip(*cells, strict=True))
     rows = len(columns[0]) if columns else 0
     return {"file": name, "rows": rows, "columns": list(names), "types": types}
 
 
 def table_rows(folder: Path, table: Json) -> Iterator[Json]:
-    csv.field_size_limit(2**31 - 1)
     readers = [_READERS[kind] for kind in table["types"]]
+    gaps = [("",) if kind == "mixed" else ("", '""') for kind in table["types"]]
     with (folder / table["file"]).open(encoding="utf-8", newline="") as file:
-        rows = csv.reader(file)
-        next(rows)
-        for row in rows:
-            cells = zip(table["columns"], readers, row, strict=True)
-            yield {name: read(cell) if cell else None for name, read, cell in cells}
+        records = _records(file)
+        next(records, None)
+        for record in records:
+            cells = zip(table["columns"], readers, gaps, record, strict=True)
+            yield {name: None if cell in gap else read(cell) for name, read, gap, cell in cells}
 
 
 def _type(column: list[Any]) -> str:
     found = set(map(type, column)) - {type(None)}
+    if str in found and "" in column:
+        return "mixed"
     return next((kind for kind, types in _TYPES.items() if found.issubset(types)), "mixed")
 
 
-def _guarded(cell: object) -> object:
+def _written(column: list[Any], kind: str) -> Iterator[str]:
+    write = {"text": _written_text, "mixed": _written_mixed}.get(kind, str)
+    return ("" if cell is None else write(cell) for cell in column)
+
+
+def _written_mixed(cell: object) -> str:
     if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False)
-    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if risky else cell
+        return _written_text(json.dumps(cell, ensure_ascii=False))
+    if not isinstance(cell, str):
+        return str(cell)
+    passes_for_another_type = not cell or cell in _TRUTHS or _NUMBER.fullmatch(cell)
+    return _quoted(_guarded(cell)) if passes_for_another_type else _written_text(cell)
+
+
+def _written_text(text: str) -> str:
+    return _quoted(_guarded(text)) if _SEPARATOR.search(text) else _guarded(text)
+
+
+def _guarded(text: str) -> str:
+    is_risky = _FORMULA.match(text) and not _SIGNS_OR_SIGNED_NUMBER.fullmatch(text)
+    return f"'{text}" if is_risky else text
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _records(file: TextIO) -> Iterator[list[str]]:
+    """Each row's cells with their quotes, which the csv module would drop."""
+    lines, quotes = [], 0
+    for line in file:
+        lines.append(line)
+        quotes += line.count('"')
+        if quotes % 2 == 0:
+            record = "".join(lines).rstrip("\r\n")
+            yield _CELL.findall(f"{record},") if quotes else record.split(",")
+            lines, quotes = [], 0
 
 
 def _text(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    text = cell[1:-1].replace('""', '"') if cell.startswith('"') else cell
+    return text.removeprefix("'") if _FORMULA.match(text) else text
+
+
+def _number(cell: str) -> int | float:
+    return int(cell) if cell.removeprefix("-").isdigit() else float(cell)
 
 
 def _mixed(cell: str) -> object:
-    if number := _NUMBER.fullmatch(cell):
-        return float(cell) if any(number.groups()) else int(cell)
-    return {"True": True, "False": False}.get(cell, _text(cell))
+    return _number(cell) if _NUMBER.fullmatch(cell) else _TRUTHS.get(cell, _text(cell))
 
 
 _READERS: Mapping[str, Callable[[str], object]] = {
     "text": _text,
     "boolean": lambda cell: cell == "True",
     "integer": int,
-    "number": float,
+    "number": _number,
     "mixed": _mixed,
 }
