@@ -60,8 +60,9 @@ class Results:
 
     @property
     def findings(self) -> Json:
-        """The values by dotted name, without those that a leading _ keeps for the prose."""
-        return flatten({key: value for key, value in self.values.items() if key[:1] != "_"})
+        """The values by dotted name, but for matrices and what a leading _ keeps for the prose."""
+        shown = flatten({key: value for key, value in self.values.items() if key[:1] != "_"})
+        return {key: value for key, value in shown.items() if key not in self.tables}
 
 
 @dataclass(frozen=True)

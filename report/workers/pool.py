@@ -22,9 +22,7 @@ from report.workers.workspace import Workspace
 
 # Elsewhere a fork is missing, or unsafe once system libraries are loaded.
 FORKS = sys.platform == "linux"
-JOBS_VARIABLE = "LABPRESS_JOBS"
 _UNLESS_SET = {
-    JOBS_VARIABLE: "1",
     # Idle numerical threads soon sleep, or they would spin on cores that other jobs need.
     "GOMP_SPINCOUNT": "3000",
     "KMP_BLOCKTIME": "1",

@@ -1,6 +1,8 @@
 """Matplotlib's SVG, in the report's fonts and without what costs time but draws nothing."""
 
+import io
 import re
+from xml.etree import ElementTree
 
 # A browser keeps the page's fonts from an image, and Arial is the closest in width.
 _FONTS = "font-family: 'Labpress Sans','Labpress Symbols',Arial,sans-serif"
@@ -10,6 +12,16 @@ _GROUP = re.compile(r'<g(?: id="[^"]*")?( (?!id=)[^>]*)?(?<!/)>|</g>')
 _IDLE = re.compile(r' transform="rotate\(-0 [^"]*"|<path d="[^"]*" style="fill: none"/>')
 _STYLE = re.compile(r'(<(?:g|path|text|tspan|use) [^>]*?)style="([^"]*)"')
 _DEFAULTS = '<style type="text/css">*{stroke-linejoin: round; stroke-linecap: butt}</style>'
+_LENGTH = re.compile(r"(\d+\.?\d*)(px|pt|mm|cm|in|)")
+_PER_INCH = {"": 96, "px": 96, "pt": 72, "mm": 25.4, "cm": 2.54, "in": 1}
+
+
+def size_in_inches(svg: str) -> dict[str, float]:
+    """Empty for a picture that takes any size."""
+    _, root = next(ElementTree.iterparse(io.StringIO(svg), ["start"]))
+    lengths = {side: _LENGTH.fullmatch(root.get(side, "")) for side in ("width", "height")}
+    size = {side: round(float(n[1]) / _PER_INCH[n[2]], 2) for side, n in lengths.items() if n}
+    return size if len(size) == len(lengths) else {}
 
 
 def tidy(svg: str) -> str:

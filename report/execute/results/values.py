@@ -13,36 +13,40 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from report.errors import InputError
+from report.execute.results.adapters import ADAPTERS, LAST_RESORT, MATRIX, Adapter, is_a
 from report.inputs.urls import Url
 from report.project.files import short_name
 
 MAX_DEPTH = 50
+# Python itself refuses to write or read longer ones.
+MAX_DIGITS = sys.int_info.default_max_str_digits
+_TOO_LARGE = 10**MAX_DIGITS
+_INFINITIES: dict[object, str] = {math.inf: "Infinity", -math.inf: "-Infinity"}
 _ELSEWHERE = object()
+
+
+class UnpublishableError(InputError):
+    """A value of a type that labpress has no form for."""
 
 
 @dataclass
 class Sorter:
-    """Turns results into JSON values, and sets tables and figures aside under dotted keys."""
+    """Turns results into JSON values. What an adapter saves is set aside, under a dotted key."""
 
-    tables: dict[str, Any] = field(default_factory=dict)
-    figures: dict[str, Any] = field(default_factory=dict)
+    has_adapters: bool = True
+    set_aside: dict[str, tuple[Adapter, Any]] = field(default_factory=dict)
 
     def sort(self, value: Any, key: str = "", depth: int = 0) -> Any:
         if depth > MAX_DEPTH:
             raise InputError(f'The result "{key[:60]}…" contains itself, or is nested too deeply.')
-        if _is(value, "pandas", "DataFrame", "Series"):
-            return self._set_aside(self.tables, key, value)
-        if figure := _figure_of(value):
-            return self._set_aside(self.figures, key, figure)
-        if dataclasses.is_dataclass(value) and not isinstance(value, type | Url):
-            value = {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
-        elif isinstance(value, tuple) and hasattr(value, "_asdict"):
-            value = value._asdict()
-
-        if isinstance(value, Mapping):
-            items = {label(name, key): item for name, item in value.items()}
-            if len(items) < len(value):
+        if type(value) not in (bool, int, float, str) and self._adapt(value, key, *ADAPTERS):
+            return _ELSEWHERE
+        if (entries := _entries(value)) is not None:
+            items = {label(name, key): item for name, item in entries.items()}
+            if len(items) < len(entries):
                 raise InputError(f'Two keys of the result "{key}" are the same as text.')
+            for name, item in items.items():
+                self._adapt(item, f"{key}.{name}" if depth else name, MATRIX)
             kept = self._sort_items(items, key, depth)
             return kept if kept or not items or not depth else _ELSEWHERE
         if _is_finite_array(value):
@@ -51,26 +55,38 @@ class Sorter:
             kept = self._sort_items({str(at): item for at, item in enumerate(members)}, key, depth)
             whole = [kept.get(str(at)) for at in range(len(members))]
             return whole if kept or not members else _ELSEWHERE
-        scalar = plain(value, key)
-        return {math.inf: "Infinity", -math.inf: "-Infinity"}.get(scalar, scalar)
+        try:
+            scalar = plain(value, key)
+        except UnpublishableError:
+            if self._adapt(value, key, LAST_RESORT):
+                return _ELSEWHERE
+            raise
+        return _INFINITIES.get(scalar, scalar)
 
     def _sort_items(self, items: dict[str, Any], key: str, depth: int) -> dict[str, Any]:
         prefix = f"{key}." if depth else ""
         kept = {name: self.sort(item, prefix + name, depth + 1) for name, item in items.items()}
         return {name: item for name, item in kept.items() if item is not _ELSEWHERE}
 
-    def _set_aside(self, pile: dict[str, Any], key: str, value: Any) -> object:
-        if key in self.tables or key in self.figures:
+    def _adapt(self, value: Any, key: str, *adapters: Adapter) -> bool:
+        adapter = next((a for a in adapters if self.has_adapters and a.accepts(value)), None)
+        if adapter and key in self.set_aside:
             raise InputError(f'Two results have the key "{key}".')
-        pile[key] = value
-        return _ELSEWHERE
+        if adapter:
+            self.set_aside[key] = (adapter, value)
+        return adapter is not None
+
+
+def as_json(value: Any, key: str = "") -> Any:
+    """A value, or a collection of values, with no table or figure in it."""
+    return Sorter(has_adapters=False).sort(value, key, depth=1)
 
 
 def plain(value: Any, key: str) -> Any:
     """A single value as text, a number, a truth value, or None where it is missing."""
-    if _is(value, "numpy", "datetime64", "timedelta64"):
+    if is_a(value, "numpy", "datetime64", "timedelta64"):
         value = value.astype(f"{value.dtype.kind}8[us]").item()
-    elif _is(value, "numpy", "generic", "ndarray") and not value.shape:
+    elif is_a(value, "numpy", "generic", "ndarray") and not value.shape:
         value = None if type(value).__name__ == "MaskedConstant" else value.item()
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
@@ -79,6 +95,11 @@ def plain(value: Any, key: str) -> Any:
             return plain(value.value, key)
         case bool():
             return value
+        case int() if abs(value) >= _TOO_LARGE:
+            raise InputError(
+                f"{_holder(key)} holds a whole number of over {MAX_DIGITS:,} digits. "
+                "Return its logarithm, or its digits as text."
+            )
         case int():
             return int(value)
         case Real() | Decimal():
@@ -91,39 +112,51 @@ def plain(value: Any, key: str) -> Any:
             return short_name(Path(value), Path.cwd())
         case str() | Url() | datetime.timedelta():
             return str(value)
-    if _is(value, "pandas", "Period", "Interval") or _is(value, "uuid", "UUID"):
+    if is_a(value, "pandas", "Period", "Interval") or is_a(value, "uuid", "UUID"):
         return str(value)
-    raise InputError(
-        f'The result "{key}" holds a {type(value).__name__}, which cannot be published. Return '
-        "numbers, text, dates, lists, dicts, arrays, Series, DataFrames, Figures or Axes."
+    raise UnpublishableError(
+        f"{_holder(key)} holds a {full_name(value)}, which cannot be published. Return numbers, "
+        "text, dates, collections of them, tables, figures or what Jupyter can display. "
+        "To publish bytes, return report.File(name, content)."
     )
 
 
-def label(name: Any, key: str) -> str:
+def full_name(value: object) -> str:
+    kind = type(value)
+    return f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
+
+
+def _holder(key: str) -> str:
+    return f'The result "{key}"' if key else "It"
+
+
+def label(name: Any, key: str = "") -> str:
     """A key or a heading as text. The levels of a tuple are joined."""
     levels = (plain(level, key) for level in (name if isinstance(name, tuple) else [name]))
     return " ".join(str(level) for level in levels if level not in (None, ""))
 
 
-def _is(value: object, module: str, *classes: str) -> bool:
-    """isinstance, without importing a library that the experiment did not."""
-    library = sys.modules.get(module)
-    return library is not None and isinstance(value, tuple(getattr(library, c) for c in classes))
+def _entries(value: Any) -> Mapping[Any, Any] | None:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type | Url):
+        return {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return dict(value._asdict())
+    return value if isinstance(value, Mapping) else None
 
 
 def _is_finite_array(value: Any) -> bool:
     is_numeric = (
-        _is(value, "numpy", "ndarray") and value.dtype.kind in "biuf" and value.itemsize <= 8
+        is_a(value, "numpy", "ndarray") and value.dtype.kind in "biuf" and value.itemsize <= 8
     )
     return is_numeric and bool(sys.modules["numpy"].isfinite(value).all())
 
 
 def _members(value: Any) -> list[Any] | None:
-    if _is(value, "numpy", "ndarray") and value.ndim:
+    if is_a(value, "numpy", "ndarray") and value.ndim:
         return list(value if value.dtype.kind in "mM" else value.tolist())
     if isinstance(value, set | frozenset):
         return sorted(value, key=lambda item: (str(type(item)), item))
-    is_array = _is(value, "pandas", "Index") or _is(
+    is_array = is_a(value, "pandas", "Index") or is_a(
         value, "pandas.api.extensions", "ExtensionArray"
     )
     return (
@@ -131,14 +164,3 @@ def _members(value: Any) -> list[Any] | None:
         if is_array or isinstance(value, list | tuple | range | Set | ValuesView)
         else None
     )
-
-
-def _figure_of(value: Any) -> Any:
-    """The figure behind a Figure, Axes, array of Axes, or a seaborn or scikit-learn plot."""
-    if "matplotlib.figure" not in sys.modules:
-        return None
-    if _is(value, "numpy", "ndarray") and value.dtype == object and value.size:
-        figures = set(map(_figure_of, value.flat))
-        return figures.pop() if len(figures) == 1 else None
-    figure: Any = getattr(value, "figure_", None) or getattr(value, "figure", None)
-    return figure.figure if _is(figure, "matplotlib.figure", "FigureBase") else None
