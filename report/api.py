@@ -7,29 +7,23 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from report import pipeline
 from report.cache.runner import Listener
-from report.errors import InputError, nearest
 from report.project.audience import Audience, for_audience
 from report.project.config import load_project, single_report
 from report.project.model import Project
 from report.publish import links
-from report.results import Json, Results, table_rows
+from report.results import Json, SavedResults
 from report.workers.pool import Workers
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Place = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Published:
+class Published(SavedResults):
     """One report in a site."""
-
-    folder: Path
 
     @property
     def page(self) -> Path:
@@ -39,18 +33,6 @@ class Published:
     def pdf(self) -> Path | None:
         file = self.folder / f"{self.folder.name}.pdf"
         return file if file.exists() else None
-
-    @property
-    def values(self) -> Json:
-        return Results.load(self.folder).values
-
-    def table(self, key: str) -> "pd.DataFrame":
-        import pandas as pd
-
-        tables = Results.load(self.folder).tables
-        if key not in tables:
-            raise InputError(f'There is no table "{key}". {nearest(key, tables)}')
-        return pd.DataFrame(table_rows(self.folder, tables[key]), columns=tables[key]["columns"])
 
 
 @dataclass(frozen=True)

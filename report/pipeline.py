@@ -31,6 +31,7 @@ from report.publish.site import (
 )
 from report.publish.verify import differences, leftovers
 from report.render.document.jobs import WritePage
+from report.render.exhibits.jobs import chart_libraries
 from report.render.pdf.jobs import COMBINED, MakePdf
 from report.results import Json
 from report.schedule import Schedule
@@ -161,6 +162,8 @@ def _all_files(
     files = site.published("assets") if keeps_some else {}
     files |= site_files(stages.assets(), "assets/") | records.editions.site_files
     files |= {name: source for part in parts for name, source in part.files.items()}
+    if libraries := chart_libraries(name for part in parts if part.page for name in part.files):
+        files |= site_files(stages.chart_scripts(libraries), "assets/")
     combined = _to_combine(stages, parts) if options.has_pdfs else []
     if combined and options.makes_pdfs:
         files |= site_files(stages.combined_pdf(combined))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO, TypeVar
 
 from report.errors import InputError, nearest
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Json = dict[str, Any]
+Found = TypeVar("Found")
 
 # A spreadsheet would run such a cell. One more ' in front stops that, and can be undone.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
@@ -90,7 +91,7 @@ class SavedResults:
         return self.folder / str(look_up("file", key, Results.load(self.folder).files)["file"])
 
 
-def look_up(kind: str, name: str, known: Mapping[str, Json]) -> Json:
+def look_up(kind: str, name: object, known: Mapping[str, Found]) -> Found:
     if not isinstance(name, str):
         raise InputError(f"Give the name of the {kind} in quotes.")
     if name not in known:
@@ -130,21 +131,25 @@ def layout_file(file: str) -> str:
 
 
 def save_table(folder: Path, stem: str, names: Sequence[str], columns: Sequence[list[Any]]) -> Json:
+    return write_table(folder, f"tables/{stem}.csv", dict(zip(names, columns, strict=True)))
+
+
+def write_table(folder: Path, name: str, table: Mapping[str, list[Any]]) -> Json:
     """Write columns of JSON values as CSV, and return the table's entry in results.json.
 
     An empty cell is a gap. In a column of type "mixed", quotes mark text: "" and "5".
     """
+    names, columns = list(table), list(table.values())
     types = [_type(column) for column in columns]
     cells = [_written(column, kind) for column, kind in zip(columns, types, strict=True)]
     # Other programs skip a blank line.
     lone_gap = "" if types == ["mixed"] else '""'
-    name = f"tables/{stem}.csv"
-    (folder / "tables").mkdir(exist_ok=True)
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
     with (folder / name).open("w", encoding="utf-8", errors="replace", newline="") as file:
         file.write(",".join(map(_written_text, names)) + "\r\n")
         file.writelines(f"{','.join(row) or lone_gap}\r\n" for row in zip(*cells, strict=True))
     rows = len(columns[0]) if columns else 0
-    return {"file": name, "rows": rows, "columns": list(names), "types": types}
+    return {"file": name, "rows": rows, "columns": names, "types": types}
 
 
 def table_rows(folder: Path, table: Json) -> Iterator[Json]:

@@ -21,6 +21,7 @@ from report.project.roster import with_offered_columns
 from report.project.settings import Settings
 from report.publish.site import Part, Records
 from report.render.document.jobs import WritePage
+from report.render.exhibits.jobs import CopyChartScripts, DrawCharts, charts_in
 from report.render.language.catalogue import labels_for
 from report.render.pdf.jobs import CombinePdfs, MakePdf
 from report.render.site.jobs import (
@@ -140,6 +141,9 @@ class Stages:
             self._assets = self._assets or self.runner.run(Step("assets", CopyAssets()))
             return self._assets
 
+    def chart_scripts(self, libraries: tuple[str, ...]) -> Done:
+        return self.runner.run(Step(f"{self.audience}-scripts", CopyChartScripts(libraries)))
+
     def index(self, parts: Sequence[Part], records: Records, has_combined_pdf: bool) -> Done:
         listed = [part for part in parts if not part.report.secret_folder]
         job = WriteIndex(
@@ -156,7 +160,12 @@ class Stages:
         report, page = part.report, part.page
         assert page
         url = f"{self.project.site.url}{report.folder}/" if self.project.site.url else None
-        return MakePdf(report.folder, page, self.assets().folder, url)
+        drawings = self._drawings(report, page) if charts_in(page) else None
+        return MakePdf(report.folder, page, self.assets().folder, url, drawings)
+
+    def _drawings(self, report: Report, page: Path) -> Path:
+        stage = f"{self.audience}-charts"
+        return self._run(report, stage, DrawCharts(page), "drawing the charts").folder
 
     def _grouped(self, report: Report, used: dict[str, Path]) -> dict[str, Path | dict[str, Path]]:
         """By the names in `uses`. A roster's results are by the names of its rows."""

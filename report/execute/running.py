@@ -14,12 +14,12 @@ from report.execute import conversion
 from report.execute.loading import users_code
 from report.execute.provenance import code_files, input_files, versions
 from report.execute.results.saving import apply_style, save_results
-from report.execute.results.values import Sorter
+from report.execute.results.values import as_json
 from report.execute.signature import REQUIRED, Signature
 from report.inputs.files import options_of, with_options
 from report.inputs.redaction import without_secrets
 from report.inputs.urls import Url
-from report.results import Results
+from report.results import SavedResults
 from report.tracking.clock import note_words
 from report.tracking.imports import when_imported
 from report.tracking.recorder import recorder
@@ -103,12 +103,12 @@ def run(
     (folder / "code.json").write_text(json.dumps(code))
 
 
-def _results_in(place: Path | dict[str, Path]) -> Results | dict[str, Results]:
+def _results_in(place: Path | dict[str, Path]) -> SavedResults | dict[str, SavedResults]:
     """A roster's are by the names of its rows."""
     return (
-        Results.load(place)
+        SavedResults(place)
         if isinstance(place, Path)
-        else {row: Results.load(at) for row, at in place.items()}
+        else {row: SavedResults(at) for row, at in place.items()}
     )
 
 
@@ -131,6 +131,6 @@ def _default(value: Any) -> str:
 def _shown(value: Any) -> Any:
     """A parameter as it is published."""
     try:
-        return without_secrets(Sorter().sort([value])[0])
+        return without_secrets(as_json(value))
     except (InputError, TypeError):  # a default such as a function or a model
         return getattr(value, "__name__", type(value).__name__)

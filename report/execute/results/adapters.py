@@ -32,7 +32,9 @@ class Adapter:
 
     def save(self, folder: Path, stem: str, value: Any) -> Json:
         module, function = self.saver.split(".")
-        return dict(getattr(import_module(f"{__package__}.{module}"), function)(folder, stem, value))
+        return dict(
+            getattr(import_module(f"{__package__}.{module}"), function)(folder, stem, value)
+        )
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:

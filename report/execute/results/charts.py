@@ -1,7 +1,9 @@
 """Plotly's and Altair's charts, as the specifications that their scripts draw."""
 
 import json
+import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ from report.results import Json, write_file
 
 _ON_A_GLOBE = {"choropleth", "scattergeo"}
 _ON_TILES = ("map", "mapbox")
+_WORD = re.compile(r"\w+")
+_READS_WHOLE_ROWS = re.compile(r'"content": "data"|"geoshape"|"geojson"|"lookup"|datum\[(?!\'|\\")')
 _DATA_ITSELF = ("datasets", "values", "usermeta")
 
 
@@ -46,12 +50,33 @@ def save_plotly_spec(folder: Path, stem: str, spec: Json) -> Json:
 
 def save_vega_spec(folder: Path, stem: str, spec: Json) -> Json:
     for address in _addresses(spec):
+        if isinstance(address, str) and not address.startswith("data:"):
+            raise NeedsAnotherSiteError(address, "Read the data first, and give the chart a frame.")
         is_a_column = not isinstance(address, str)
         if is_a_column and '"http' in json.dumps([spec.get("datasets"), spec.get("data"), address]):
             raise NeedsAnotherSiteError("its images", "Give them as data: addresses.")
-        if not is_a_column and not address.startswith("data:"):
-            raise NeedsAnotherSiteError(address, "Read the data first, and give the chart a frame.")
-    return _save(folder, stem, "vega", spec, spec.get("title"))
+    return _save(folder, stem, "vega", _without_unused_columns(spec), spec.get("title"))
+
+
+def _without_unused_columns(spec: Json) -> Json:
+    """Altair embeds the whole frame, which would publish columns that the chart never shows."""
+    rest = json.dumps(spec | {"datasets": None}, ensure_ascii=False)
+    if "datasets" not in spec or _READS_WHOLE_ROWS.search(rest):
+        return spec
+    mentioned = set(_WORD.findall(rest))
+
+    @cache
+    def is_used(column: str) -> bool:
+        return mentioned.issuperset(_WORD.findall(column))
+
+    def trimmed(row: object) -> object:
+        return {k: v for k, v in row.items() if is_used(k)} if isinstance(row, dict) else row
+
+    datasets = {
+        name: [*map(trimmed, rows)] if isinstance(rows, list) else rows
+        for name, rows in spec["datasets"].items()
+    }
+    return spec | {"datasets": datasets}
 
 
 def _needs_a_base_map(trace: Json, layout: Json) -> bool:

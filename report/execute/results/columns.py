@@ -11,7 +11,9 @@ from report.execute.results.values import as_json
 from report.results import Json, save_table
 
 
-def save_columns(folder: Path, stem: str, names: Iterable[str], columns: Iterable[Iterable[Any]]) -> Json:
+def save_columns(
+    folder: Path, stem: str, names: Iterable[str], columns: Iterable[Iterable[Any]]
+) -> Json:
     return save_table(folder, stem, distinct(names), [[*map(cell, column)] for column in columns])
 
 
@@ -29,7 +31,9 @@ def save_arrow(folder: Path, stem: str, table: Any) -> Json:
 
 def save_relation(folder: Path, stem: str, relation: Any) -> Json:
     rows, names = relation.fetchall(), relation.columns
-    return save_columns(folder, stem, names, ([row[at] for row in rows] for at in range(len(names))))
+    return save_columns(
+        folder, stem, names, ([row[at] for row in rows] for at in range(len(names)))
+    )
 
 
 def save_matrix(folder: Path, stem: str, matrix: Any) -> Json:

@@ -21,7 +21,8 @@ _VEGA = re.compile(r"application/vnd\.vega(lite)?\.v\d+[.+]json")
 _NAMES_ONLY_THE_TYPE = re.compile(r"<[^<>]*(object|at 0x)[^<>]*>")
 # The frame may run its own scripts, but can reach nothing. It tells the page how tall it is.
 _FRAME = """<!DOCTYPE html><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src data: blob: 'unsafe-inline' 'unsafe-eval'">
+<meta http-equiv="Content-Security-Policy"
+  content="default-src data: blob: 'unsafe-inline' 'unsafe-eval'">
 <style>body { font: 14px sans-serif }</style>
 <script>new ResizeObserver(() => parent.postMessage(document.documentElement.offsetHeight, "*"))
   .observe(document.documentElement)</script>

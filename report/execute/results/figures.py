@@ -47,7 +47,9 @@ def save(folder: Path, stem: str, plot: Any, crop: bool = False) -> Json:
     text = io.StringIO()
     chunk = mpl.rcParams["agg.path.chunksize"] or _POINTS_AT_ONCE
     with mpl.rc_context(_WHILE_SAVING | {"agg.path.chunksize": chunk}):
-        figure.savefig(text, format="svg", metadata=_NO_METADATA, bbox_inches="tight" if crop else None)
+        figure.savefig(
+            text, format="svg", metadata=_NO_METADATA, bbox_inches="tight" if crop else None
+        )
     svg = tidy(text.getvalue())
     write_file(folder, file, svg)
     return {"file": file, "kind": "plot", **size_in_inches(svg), **_about(figure)}

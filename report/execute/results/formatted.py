@@ -2,6 +2,7 @@
 
 import copy
 import html
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,9 @@ def save_styler(folder: Path, stem: str, styler: Any) -> Json:
     layout = markup.read_layout(markup.parse(own.to_html(shown=_with_data_as_text)))
     rows, columns = (
         sorted(set(range(count)) - set(hidden))
-        for count, hidden in zip(styler.data.shape, [styler.hidden_rows, styler.hidden_columns], strict=True)
+        for count, hidden in zip(
+            styler.data.shape, [styler.hidden_rows, styler.hidden_columns], strict=True
+        )
     )
     data = styler.data.iloc[rows, columns]
     data = data.reset_index([at for at, hide in enumerate(styler.hide_index_) if hide], drop=True)
@@ -71,7 +74,7 @@ def _escaped(value: object) -> object:
 
 def _drop_the_time(columns: list[Json]) -> None:
     """Or else the same data would give another page on every run."""
-    for names, values in zip(columns, columns[1:], strict=False):
+    for names, values in pairwise(columns):
         kept = [at for at, name in enumerate(names["cells"]) if name not in _TIME_OF_FITTING]
         blanks = [""] * (len(names["cells"]) - len(kept))
         for column in (names, values):

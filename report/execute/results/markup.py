@@ -14,13 +14,32 @@ import tinyhtml5
 from report.results import Json
 
 _SVG = "{http://www.w3.org/2000/svg}svg"
-_ACTIVE = {"script", "iframe", "canvas", "input", "button", "select", "video", "audio", "object", "embed"}
+_ACTIVE = {
+    "script",
+    "iframe",
+    "canvas",
+    "input",
+    "button",
+    "select",
+    "video",
+    "audio",
+    "object",
+    "embed",
+}
 _FETCHES = re.compile(
-    r"""(?ix) (?: <(?:img|script|iframe|video|audio|source|embed)\b[^<>]*?\ssrc | <link\b[^<>]*?\shref )
-    \s*=\s* ["']? (?!data:|about:) ([^\s"'<>]+)"""
+    r"""(?ix) (?: <(?:img|script|iframe|video|audio|source|embed)\b[^<>]*?\ssrc
+               | <link\b[^<>]*?\shref )
+    \s*=\s* ["']?+ (?!data:|about:) ([^\s"'<>]+)"""
 )
 # What marks a value out. Fonts, rules and spacing are the report's own.
-_EMPHASIS = {"color", "background", "background-color", "font-weight", "font-style", "text-decoration"}
+_EMPHASIS = {
+    "color",
+    "background",
+    "background-color",
+    "font-weight",
+    "font-style",
+    "text-decoration",
+}
 # Also for the bars and boxes that are drawn inside a cell.
 _SHAPES = {"width", "height", "display", "vertical-align", "border-radius", "white-space"}
 _NUMBER_LIKE = re.compile(r"[(\[<>~]? ?[-+−]?[$€£¥]?\.?\d[\d.,' ]*(e[-+]?\d+)?\s?[%KMB€]?[)\]*]*")
@@ -37,7 +56,9 @@ class _Cell:
 
 def fetched_by(source: str) -> str | None:
     """The first address that a browser would load for it, also within a frame."""
-    found = _FETCHES.search(source) or ("srcdoc" in source and _FETCHES.search(html.unescape(source)))
+    found = _FETCHES.search(source) or (
+        "srcdoc" in source and _FETCHES.search(html.unescape(source))
+    )
     return found[1] if found else None
 
 
@@ -56,6 +77,8 @@ def read_layout(root: Element) -> list[Json]:
     _apply_rules_for_ids(root)
     for drawing in list(root.iter(_SVG)):
         _turn_into_image(drawing)
+    for image in root.iter("img"):  # an accessible PDF needs words for each
+        image.set("alt", image.get("alt") or "Image")
     return [block for block in _blocks(root.find("body")) if any(block.values())]
 
 
@@ -188,11 +211,16 @@ def _apply_rules_for_ids(root: Element) -> None:
 
 def _turn_into_image(drawing: Element) -> None:
     tail, drawing.tail = drawing.tail, None
-    size = {name: drawing.attrib[name] for name in ("width", "height", "style") if name in drawing.attrib}
+    size = {
+        name: drawing.attrib[name]
+        for name in ("width", "height", "style")
+        if name in drawing.attrib
+    }
     content = base64.b64encode(tostring(drawing)).decode()
+    words = drawing.get("aria-label", "")
     drawing.clear()
     drawing.tag, drawing.tail = "img", tail
-    drawing.attrib = size | {"src": f"data:image/svg+xml;base64,{content}", "alt": ""}
+    drawing.attrib = size | {"src": f"data:image/svg+xml;base64,{content}", "alt": words}
 
 
 def _attribute(_tag: str, name: str, value: str) -> str | None:
@@ -205,7 +233,11 @@ def _attribute(_tag: str, name: str, value: str) -> str | None:
 
 
 _CLEANER = nh3.Cleaner(
-    attributes={"*": {"style", "colspan", "rowspan"}, "a": {"href"}, "img": {"src", "alt", "width", "height"}},
+    attributes={
+        "*": {"style", "colspan", "rowspan"},
+        "a": {"href"},
+        "img": {"src", "alt", "width", "height"},
+    },
     attribute_filter=_attribute,
     url_schemes={"https", "http", "mailto", "data"},
     filter_style_properties=_EMPHASIS | _SHAPES,

@@ -23,7 +23,9 @@ def save_results(folder: Path, returned: Mapping[str, Any]) -> Results:
     sorter = Sorter()
     results = Results(values=sorter.sort(returned))
     stems = file_stems(sorter.set_aside)
-    repeats = _repeats({key: v for key, (adapter, v) in sorter.set_aside.items() if adapter is PLOT})
+    repeats = _repeats(
+        {key: v for key, (adapter, v) in sorter.set_aside.items() if adapter is PLOT}
+    )
     piles = {"tables": results.tables, "figures": results.figures, "downloads": results.files}
     for key, (adapter, value) in sorter.set_aside.items():
         if key in repeats:  # a second layout would shift it

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from report.render.document.labels import PREFIXES, Labels, split_prefix
-from report.render.exhibits.exhibits import Exhibit
+from report.render.exhibits.contents import Exhibit
 from report.render.source.attributes import Attributes, split_attributes
 from report.render.source.markdown import Parser
 from report.render.source.nodes import Node

@@ -13,7 +13,7 @@ from report.render.document.links import Links
 from report.render.document.notes import gather_notes
 from report.render.document.questions import number_questions
 from report.render.document.writing import Writer
-from report.render.exhibits.exhibits import Exhibit
+from report.render.exhibits.contents import Exhibit
 from report.render.exhibits.frames import Frames
 from report.render.language.language import Language
 from report.render.site.layout import load_layout

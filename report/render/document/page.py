@@ -11,8 +11,9 @@ from report.render.document.document import Context, Document
 from report.render.document.jobs import WritePage
 from report.render.document.links import Links
 from report.render.exhibits import listings
+from report.render.exhibits.catalogue import Catalogue
 from report.render.exhibits.exhibits import Exhibits
-from report.render.exhibits.handout import without_answers
+from report.render.exhibits.publishing import publish_results
 from report.render.language.language import Language
 from report.render.language.values import as_typed
 from report.render.site.layout import load_layout, write_page
@@ -23,7 +24,7 @@ from report.render.source.literal import as_text
 from report.render.source.passages import Passage, Place, Ready
 from report.render.source.phrase import Phrase
 from report.render.source.templates import FOLDER, read_template
-from report.results import Json, Results
+from report.results import Json
 
 
 def warm_up() -> None:
@@ -43,8 +44,9 @@ def write_report(folder: Path, page: WritePage) -> None:
     settings = front.settings(page.settings, page.site).public
     language = Language(settings.language, settings.labels)
     code = json.loads((page.results / "code.json").read_bytes())
-    exhibits = _exhibits(page, code.get("files", {}))
-    about = vars(settings) | {"summary": code.get("summary", ""), "published": exhibits.results}
+    exhibits = _exhibits(page, code.get("files", {}), language)
+    published = exhibits.catalogue.own
+    about = vars(settings) | {"summary": code.get("summary", ""), "published": published}
     prose = Prose(language, _names(page, exhibits, language, about))
 
     filled = {key: prose.fill(text, place) for key, text, place in front.texts()}
@@ -69,25 +71,24 @@ def write_document(
     sheets: Sequence[str] = (),
 ) -> None:
     """From a notebook's cells. `files` are those that its finished HTML names."""
-    settings, exhibits = page.settings.public, _exhibits(page, {})
-    context = _context(page, settings, Language(settings.language, settings.labels), exhibits, ())
+    settings = page.settings.public
+    language = Language(settings.language, settings.labels)
+    exhibits = _exhibits(page, {}, language)
+    context = _context(page, settings, language, exhibits, ())
     context = replace(context, numbers_sections=False, has_lead=False)
     context.links.attached.update(files)
     _publish(folder, page, Document(parts, context), context, exhibits, sheets)
 
 
-def _exhibits(page: WritePage, code: dict[str, str]) -> Exhibits:
-    has_results = (page.results / "results.json").is_file()
-    results = Results.load(page.results) if has_results else Results()
-    return Exhibits(results, page.results, code, page.experiment, page.is_handout)
+def _exhibits(page: WritePage, code: dict[str, str], language: Language) -> Exhibits:
+    catalogue = Catalogue.open(page.results, page.used)
+    return Exhibits(catalogue, code, page.experiment, page.is_handout, language)
 
 
 def _names(page: WritePage, exhibits: Exhibits, language: Language, about: Json) -> Json:
     """What a template can see."""
-    functions = ("figure", "table", "listing", "download")
-    return {name: getattr(exhibits, name) for name in functions} | {
-        "results": exhibits.as_names(),
-        "params": as_typed(exhibits.results.params),
+    return exhibits.names() | {
+        "params": as_typed(exhibits.catalogue.own.params),
         "language": language,
         "previous": page.previous,
         "report": about,
@@ -102,8 +103,7 @@ def _context(
     exhibits: Exhibits,
     templates: Collection[str],
 ) -> Context:
-    results = exhibits.results
-    files = [entry["file"] for entry in (results.tables | results.figures).values()]
+    files = [stored.file for stored in exhibits.catalogue.everything.values()]
     own = {"results.json", "index.html", f"{page.name}.pdf", *files}
     links = Links(own, page.pages, page.results / "written", templates, page.is_handout)
     return Context(settings, language, links, exhibits.entered, page.hides_solutions)
@@ -117,14 +117,11 @@ def _publish(
     exhibits: Exhibits,
     sheets: Sequence[str] = (),
 ) -> None:
-    settings, links, results = context.settings, context.links, exhibits.results
-    if page.is_handout:
-        results = without_answers(folder, document.shown, exhibits, links.used)
-    results.save(folder)
-    entries = (results.tables | results.figures).values()
-    for name, file in (
-        {e["file"]: page.results / e["file"] for e in entries} | links.attached
-    ).items():
+    settings, links = context.settings, context.links
+    results = publish_results(
+        folder, exhibits.catalogue, document.shown, links.used, page.is_handout
+    )
+    for name, file in links.attached.items():
         if not (folder / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / name)

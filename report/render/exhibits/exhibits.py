@@ -1,66 +1,66 @@
-"""What a template can show and cite: figures, tables and listings."""
+"""The functions with which a template shows figures, tables and listings."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
+from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
 from markupsafe import Markup
 
-from report.errors import InputError, nearest
-from report.render.exhibits.listings import highlight, source_of
-from report.render.language import numbers
+from report.errors import InputError
+from report.render.exhibits import listings
+from report.render.exhibits.catalogue import Catalogue, Stored
+from report.render.exhibits.contents import Exhibit, Figure, Listing, Panel, Table
+from report.render.language.language import Language
+from report.render.language.values import is_number, with_identifiers
 from report.render.source import marks
 from report.render.source.literal import literal
-from report.results import Json, Results, table_rows
+from report.results import Json, look_up
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 100, 200, 4_000
 Caller = Callable[[], str] | None
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """Its caption and its column heads are Markdown."""
-
-    kind: str
-    key: str
-    caption: str
-    details: Json
-
-    @property
-    def texts(self) -> list[str]:
-        """All of its Markdown, in reading order."""
-        return [self.caption, *self.details.get("heads", {}).values()]
-
-    @property
-    def searchable(self) -> str:
-        """The words that it shows besides those."""
-        cells = (
-            cell
-            for row in zip(*self.details.get("cells", {}).values(), strict=True)
-            for cell in row
-        )
-        return " ".join([*cells, Markup(self.details.get("code", "")).striptags()])
+_LENGTH = re.compile(r"\d{1,4}(\.\d+)?(%|px|mm|cm|in|pt|em)")
 
 
 @dataclass
 class Exhibits:
     """Each function enters an exhibit here, and leaves a mark in the text where it belongs."""
 
-    results: Results
-    folder: Path
+    catalogue: Catalogue
     code: dict[str, str]
     experiment: str
     is_handout: bool
+    language: Language
     entered: list[Exhibit] = field(default_factory=list)
-    offered: set[str] = field(default_factory=set)
 
-    def figure(self, name: str, caption: str = "", *, caller: Caller = None) -> Markup:
-        figure = _look_up("figure", name, self.results.figures)
-        return self.enter("figure", name, caller() if caller else caption, figure)
+    def names(self) -> Json:
+        """What a template sees of the results."""
+        functions = (self.figure, self.table, self.listing, self.download)
+        return {function.__name__: function for function in functions} | {
+            "results": self._results()
+        }
+
+    def figure(
+        self,
+        name: str | Sequence[str],
+        caption: str = "",
+        *,
+        width: str | None = None,
+        captions: Mapping[str, str] | None = None,
+        caller: Caller = None,
+    ) -> Markup:
+        keys = list(name) if isinstance(name, list | tuple) and name else [name]
+        stored = {str(key): look_up("figure", key, self.catalogue.figures) for key in keys}
+        for key in captions or {}:
+            look_up("panel", key, stored)
+        if width is not None and not _LENGTH.fullmatch(str(width)):
+            raise InputError(f'The width {width!r} is no length such as "50%", "8cm" or "300px".')
+        panels = [Panel(stored[key], self._markdown((captions or {}).get(key))) for key in stored]
+        return self._enter(next(iter(stored)), caption, caller, Figure(panels, width or ""))
 
     def table(
         self,
@@ -72,69 +72,103 @@ class Exhibits:
         rows: int | None = None,
         caller: Caller = None,
     ) -> Markup:
-        table = _look_up("table", name, self.results.tables)
-        known = dict.fromkeys(table["columns"])
-        chosen = table["columns"][:MAX_COLUMNS] if columns is None else columns
+        stored = look_up("table", name, self.catalogue.tables)
+        known = dict.fromkeys(stored.entry["columns"])
+        chosen = stored.entry["columns"][:MAX_COLUMNS] if columns is None else columns
         heads = chosen if isinstance(chosen, Mapping) else {column: column for column in chosen}
         for column in [*heads, *(formats or {})]:
-            _look_up(f'column of "{name}" named', column, known)
+            look_up(f'column of "{name}" named', column, known)
+        if rows is not None and (not isinstance(rows, int) or rows < 0):
+            raise InputError(f"rows={rows!r} is no number of rows.")
         limit = min(MAX_ROWS, MAX_CELLS // max(len(heads), 1)) if rows is None else rows
-        shown = list(islice(table_rows(self.folder, table), limit))
-        details = {
-            "file": table["file"],
-            "heads": {column: literal(head) for column, head in heads.items()},
-            "cells": {c: _cells(c, [row[c] for row in shown], formats or {}) for c in heads},
-            "numeric": {c for c in heads if any(numbers.is_number(row[c]) for row in shown)},
-            "rows": (len(shown), table["rows"]),
-            "columns": (len(heads), len(known) if columns is None else len(heads)),
-            "limit": rows,
-            "is_whole": rows is None or not self.is_handout,
-        }
-        return self.enter("table", name, caller() if caller else caption, details)
+        table = Table(
+            stored,
+            {column: self._markdown(head) for column, head in heads.items()},
+            min(limit, stored.entry["rows"]),
+            has_chosen_columns=columns is not None,
+            chosen_rows=rows,
+            links_the_rest=rows is None or not self.is_handout,
+        )
+        if stored.entry.get("has_layout") and columns is None and not formats:
+            table = replace(table, layout=_first_rows(stored.layout(), limit))
+        else:
+            table = self._with_cells(table, formats or {})
+        return self._enter(name, caption, caller, table)
 
     def listing(self, name: str, caption: str = "", *, caller: Caller = None) -> Markup:
-        code = highlight(source_of(name, self.code, self.experiment), "python")
-        caption = caller() if caller else caption or Markup("The source of `{}`.").format(name)
-        return self.enter("listing", name, caption, {"code": code})
+        if not isinstance(name, str):
+            raise InputError("Give the name of the function or file in quotes.")
+        code = listings.listing_of(name, self.code, self.experiment)
+        usual = Markup(self.language.label("The source of {name}.", name=f"`{literal(name)}`"))
+        return self._enter(name, caption or usual, caller, Listing(code))
 
     def download(self, name: str, text: str | None = None) -> Markup:
-        file = _look_up("table or figure", name, self.results.tables | self.results.figures)["file"]
-        self.offered.add(name)
-        label = literal(text or file.partition("/")[2])
+        file = look_up("table, figure or file", name, self.catalogue.everything).file
+        label = literal(text or PurePosixPath(file).name, self.language)
         return Markup('<a href="{}">{}</a>').format(quote(file), label)
 
-    def enter(self, kind: str, key: str, caption: str, details: Json) -> Markup:
-        caption = literal(caption).replace("\n", " ").strip()
-        self.entered.append(Exhibit(kind, key, caption, details))
+    def _enter(
+        self, key: str, caption: str, caller: Caller, content: Figure | Table | Listing
+    ) -> Markup:
+        self.entered.append(Exhibit(key, self._markdown(caller() if caller else caption), content))
         return marks.exhibit(len(self.entered) - 1)
 
-    def as_names(self) -> Json:
-        """The template's `results`: values, tables as lists of rows, and figures."""
-        tables = {key: Rows(self, key) for key in self.results.tables}
+    def _markdown(self, words: object) -> str:
+        """In every caption and head, what the author typed is Markdown, and values are text."""
         return (
-            self.results.values | tables | {key: Shown(self, key) for key in self.results.figures}
+            "" if words is None else str(literal(words, self.language)).replace("\n", " ").strip()
         )
+
+    def _with_cells(self, table: Table, formats: Mapping[str, str]) -> Table:
+        rows = list(islice(table.stored.rows(), table.rows))
+        values = {name: [row[name] for row in rows] for name in table.heads}
+        cells = {
+            name: [self.language.formatted(value, formats[name]) for value in column]
+            if name in formats
+            else list(map(self.language.column_style(name, column), column))
+            for name, column in values.items()
+        }
+        numeric = frozenset(name for name, column in values.items() if any(map(is_number, column)))
+        return replace(table, cells=cells, numeric=numeric)
+
+    def _results(self) -> Json:
+        """Values, tables as lists of rows, and figures and files that show themselves."""
+        catalogue = self.catalogue
+        results: Json = with_identifiers(catalogue.own.values)
+        for name, values in catalogue.used_values.items():
+            if name in results or name in catalogue.everything:
+                raise InputError(f'"{name}" names both a result and a report in uses. Rename one.')
+            results[name] = with_identifiers(values)
+        shown = {key: Shown(self.figure, key) for key in catalogue.figures}
+        shown |= {key: Shown(self.download, key) for key in catalogue.files}
+        shown |= {key: Rows(self.table, key, stored) for key, stored in catalogue.tables.items()}
+        for key, stored in catalogue.everything.items():
+            home, inner = results, key
+            if stored.owner:
+                home, inner = _values_of(stored.owner, results), key[len(stored.owner) + 1 :]
+            home.setdefault(inner, shown[key])  # a matrix stays a list of lists
+        return results
 
 
 @dataclass
 class Shown:
-    """A figure, which shows itself when it is written out."""
+    """A result that shows itself when it is written out."""
 
-    exhibits: Exhibits
+    show: Callable[[str], Markup]
     key: str
 
     def __html__(self) -> str:
-        return self.exhibits.figure(self.key)
+        return self.show(self.key)
 
 
+@dataclass
 class Rows(Shown, Sequence[Json]):
     """A table, whose file is read only if the template looks at its rows."""
 
-    def __html__(self) -> str:
-        return self.exhibits.table(self.key)
+    _stored: Stored
 
     def __len__(self) -> int:
-        return int(self.exhibits.results.tables[self.key]["rows"])
+        return int(self._stored.entry["rows"])
 
     def __iter__(self) -> Iterator[Json]:
         return iter(self._rows)
@@ -144,18 +178,17 @@ class Rows(Shown, Sequence[Json]):
 
     @cached_property
     def _rows(self) -> list[Json]:
-        return list(table_rows(self.exhibits.folder, self.exhibits.results.tables[self.key]))
+        return list(map(with_identifiers, self._stored.rows()))
 
 
-def _look_up(kind: str, name: str, known: Mapping[str, Any]) -> Any:
-    if not isinstance(name, str):
-        raise InputError(f"Give the name of the {kind} in quotes.")
-    if name not in known:
-        raise InputError(f'There is no {kind} "{name}". {nearest(name, known)}')
-    return known[name]
+def _values_of(owner: str, results: Json) -> Json:
+    report, _, row = owner.partition(".")
+    values: Json = results[owner] if owner in results else results[report][row]
+    return values
 
 
-def _cells(column: str, values: list[Any], formats: Mapping[str, str]) -> list[str]:
-    if column in formats:
-        return [numbers.formatted(value, formats[column]) for value in values]
-    return list(map(numbers.column_style(column, values), values))
+def _first_rows(layout: list[Json], count: int) -> list[Json]:
+    def cut(column: Json) -> Json:
+        return column | {part: column[part][:count] for part in ("cells", "styles")}
+
+    return [{"columns": [*map(cut, b["columns"])]} if "columns" in b else b for b in layout]

@@ -1,18 +1,21 @@
-"""The real source of an experiment's functions, and code in colour."""
+"""The real source of an experiment's functions and of the project's files, and code in colour."""
 
 import ast
 import re
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 
 import pygments
 from markupsafe import Markup
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from report.errors import InputError, nearest
+from report.project.files import project_file
 
+MAX_BYTES = 500_000
 _UNSTYLED = re.compile(r'<span class="[nopw]">([^<]*)</span>')
 
 
@@ -25,6 +28,30 @@ def highlight(code: str, language: str) -> Markup:
     # Unstyled spans would only slow the PDF's layout.
     plain = _UNSTYLED.sub(r"\1", coloured).rstrip("\n")
     return Markup(f"<pre><code>{plain}</code></pre>\n")
+
+
+def listing_of(name: str, files: dict[str, str], experiment: str) -> Markup:
+    """A file of the project, or else a definition in the experiment's `files`."""
+    places = [project_file(f"{folder}{name}") for folder in ("", "experiments/")]
+    file = next((place for place in places if place.is_file()), None)
+    if not file and ("/" in name or name.endswith(".py")):
+        raise InputError(f'There is no file "{name}" in the project. {nearest(name, files)}')
+    if not file:
+        return highlight(source_of(name, files, experiment), "python")
+    lexer = find_lexer_class_for_filename(file.name)
+    return highlight(_text_of(file, name), lexer.aliases[0] if lexer and lexer.aliases else "text")
+
+
+def _text_of(file: Path, name: str) -> str:
+    if Path(name).is_absolute() or ".." in Path(name).parts:
+        raise InputError(f'A listing shows only files inside the project, and "{name}" is not.')
+    content = file.read_bytes()
+    if len(content) > MAX_BYTES:
+        raise InputError(f'"{name}" is over {MAX_BYTES:,} bytes, which is too long for a listing.')
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f'"{name}" is not UTF-8 text, so it cannot be listed.') from None
 
 
 def source_of(name: str, files: dict[str, str], experiment: str) -> str:

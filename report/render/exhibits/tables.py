@@ -3,8 +3,10 @@
 import html
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from markupsafe import Markup
 
@@ -17,6 +19,10 @@ class Column:
     head: Markup
     cells: list[Markup]
     align: str = "left"
+    spanners: tuple[Markup, ...] = ()
+    """The heads above its own, from the top. Neighbours share those that are alike."""
+    emphasis: Sequence[str] = ()
+    """Each cell's CSS, if the table brings its own."""
 
     @cached_property
     def longest_word(self) -> float:
@@ -36,6 +42,32 @@ class Column:
     @property
     def width(self) -> float:
         return min(max(self.longest_word, self.longest_cell), WRAP_AT) + PADDING
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns that stand together. A continuation holds those that did not fit the paper."""
+
+    columns: list[Column]
+    is_continuation: bool = False
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].cells) if self.columns else 0
+
+    @property
+    def has_heads(self) -> bool:
+        return any(column.head for column in self.columns)
+
+    @property
+    def spanner_rows(self) -> list[list[tuple[str, int]]]:
+        """For each row above the heads, its texts and how many columns each of them spans."""
+        depth = max((len(column.spanners) for column in self.columns), default=0)
+        stacks = [("",) * (depth - len(c.spanners)) + c.spanners for c in self.columns]
+        return [
+            [(above[-1], len(list(run))) for above, run in groupby(s[:level] for s in stacks)]
+            for level in range(1, depth + 1)
+        ]
 
 
 def split(columns: list[Column]) -> list[list[Column]]:

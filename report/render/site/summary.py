@@ -5,6 +5,6 @@ from report.results import Json
 
 
 def summarise(document: Document) -> Json:
-    figure = next((exhibit.details for exhibit in document.shown if exhibit.kind == "figure"), None)
+    figure = next(filter(None, (exhibit.picture for exhibit in document.shown)), None)
     sections = document.sections()
     return {"headline": document.headline.unlinked, "figure": figure, "sections": sections}
