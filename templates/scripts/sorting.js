@@ -21,10 +21,11 @@ function sortKey(cell) {
 // Clicks on a head give ascending order, descending order, and the author's order again.
 function enableSorting(table) {
   const rows = all("tbody tr", table);
-  const isPlainGrid = table.tBodies.length === 1 && table.tHead?.rows.length === 1 && !table.querySelector("[rowspan], [colspan]");
+  const hasMergedCells = table.querySelector("[rowspan], :is(tbody, thead tr:last-child) [colspan]");
+  const isPlainGrid = table.tBodies.length === 1 && !hasMergedCells;
   if (rows.length < 2 || !isPlainGrid) return;
   const { compare } = new Intl.Collator(page.lang || undefined, { numeric: true });
-  for (const head of all("thead th:not(:has(a), :empty)", table)) {
+  for (const head of all("thead tr:last-child th:not(:has(a), :empty)", table)) {
     head.append(make("button", { type: "button" }, ...head.childNodes));
     head.addEventListener("click", () => {
       const sign = { ascending: -1, descending: 0 }[head.ariaSort] ?? 1;
