@@ -14,6 +14,9 @@ from report.results import Json, Results, file_stems, save_table, table_rows
 MOST_ROWS_OF_AN_ANSWER = 50
 """A longer table is data rather than an answer, and the key only links to it."""
 
+MOST_ROWS_PRINTED = 5_000
+"""Of everyone's answers to one table. More are only in the file."""
+
 Columns = dict[str, list[Any]]
 
 
@@ -37,7 +40,11 @@ def write_key(folder: Path, key: CollectKey) -> None:
             count=len(rows),
         ),
         "columns": _printed(typed, key, language) + _links_to_tables(key, rows, language),
-        "answers": [[name, _printed(columns, key, language)] for name, columns in answers.items()],
+        "answers": [
+            [name, _printed(columns, key, language)]
+            for name, columns in answers.items()
+            if len(columns["name"]) <= MOST_ROWS_PRINTED
+        ],
     }
     Results(values={"_shown": shown}, tables=entries).save(folder)
     (folder / "code.json").write_text(json.dumps({"summary": "", "files": {}}))
