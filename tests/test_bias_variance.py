@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from numpy.polynomial import Polynomial
 
-from experiments.bias_variance import run
-from experiments.bias_variance.decomposition import decompose
+from experiments.bias_variance import findings, run
+from experiments.bias_variance.decomposition import Errors, decompose
 from experiments.bias_variance.noise import difference_noise, label_noise, pool, unevenness
 from experiments.bias_variance.points import Points
 from experiments.bias_variance.polynomials import fit_every_degree, legendre_basis
@@ -259,10 +259,31 @@ def test_x_and_y_in_files_of_their_own_give_what_one_file_gives(tmp_path, shape)
         run(train=files["train"], train_y=files["test_y"])
 
 
+@pytest.mark.parametrize(
+    ("bias", "variance", "place", "follows"),
+    [
+        ([1, 2, 3], [1, 2, 3], "first", True),
+        ([3, 1, 1.1], [1, 2, 3], "between", False),
+        ([3, 1, 2], [3, 2, 1], "between", False),
+        ([3, 2, 1], [1, 2, 3], "last", False),
+    ],
+)
+def test_verdicts_on_the_course_of_the_bias(bias, variance, place, follows):
+    errors = Errors(np.array(bias), None, np.array(variance), None)
+    assert findings.place_of_least(errors.bias) == place
+    assert findings.bias_follows_variance(errors) == follows
+
+
+def test_noise_is_confirmed_only_where_both_estimates_agree():
+    verdicts = [findings.noise_verdict(pooled, 1) for pooled in (0, 0.5, 1.2, 2)]
+    assert verdicts == ["none", "unsure", "confirmed", "overstated"]
+
+
 def test_an_exact_polynomial_gets_its_own_degree_and_no_noise(tmp_path):
     x = np.arange(1500.0, 2000)
     results = run(train=saved(tmp_path, x=x, y=(x - 1800) ** 2), max_degree=8)
     assert (results["best_degree"], results["noise_variance"]) == (2, 0)
+    assert (results["_verdicts"].outcome, results["_verdicts"].overfitting) == ("exact", None)
 
 
 def test_the_poorest_set_caps_the_degree(tmp_path):

@@ -70,6 +70,7 @@ def test_series_and_panels_are_recognised(frame, expected):
     [
         independent(),
         independent(birth_date=DAYS),
+        independent(repaired=DAYS.where(DICE[0] < 4)),
         independent(YearBuilt=1950 + DICE[0], rooms=DICE[1], y=DICE[0]),
         independent(year_sold=np.repeat(np.arange(2006, 2011), 24)),
         independent(age=np.arange(120) // 2, y=TREND, a=TREND + noise(120, 5)),

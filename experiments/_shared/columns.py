@@ -73,6 +73,11 @@ def as_times(column: pd.Series) -> Floats | None:
     return np.asarray(parts[0] + parts.iloc[:, 1:].fillna(0).to_numpy() @ _PART_OF_YEAR)
 
 
+def words_of(name: object) -> set[str]:
+    """In lower case, whether the name is written as year_sold or as YearSold."""
+    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower()))
+
+
 def named_like_id(name: str) -> bool:
     return _ID_NAME.search(name) is not None
 

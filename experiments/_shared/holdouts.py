@@ -124,6 +124,8 @@ def holdout_checks(dependence: Dependence, verdicts: list[Verdict]) -> list[Chec
     if dependence.time is not None or dependence.subject is not None:
         finding = "Rows run in time or repeat by group, but are too few to validate that way."
         return [Check(title, finding, "problem")]
+    if dependence.declined:
+        return [Check(title, "Validation is by random splits alone, as asked.", "note")]
     if dependence.idle_clock:
         finding = f'Rows are in order of "{dependence.idle_clock}", but the target has no trend.'
         return [Check(title, finding)]

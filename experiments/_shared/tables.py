@@ -12,6 +12,7 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from report import InputError, read_table
 
+from .clocks import is_series
 from .columns import (
     LARGEST,
     as_labels,
@@ -22,7 +23,7 @@ from .columns import (
     named_like_id,
     why_no_feature,
 )
-from .dependence import Dependence, find_dependence, in_file_order, is_series
+from .dependence import Dependence, find_dependence, in_file_order
 from .features import GAP, Features, Floats, Integers
 
 MIN_ROWS = 5
@@ -229,9 +230,8 @@ def _features(
     for position, (name, known) in enumerate(zip(category_names, levels, strict=True)):
         own_codes, labels = _factorised(frame[name])
         code_of = {level: code for code, level in enumerate(known)}
-        codes[:, position] = np.array([*(code_of.get(each, GAP) for each in labels), GAP])[
-            own_codes
-        ]
+        recoded = np.array([*(code_of.get(label, GAP) for label in labels), GAP])
+        codes[:, position] = recoded[own_codes]
     return Features(numbers, codes, number_names, category_names, levels)
 
 

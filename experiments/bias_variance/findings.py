@@ -9,7 +9,9 @@ import sklearn
 
 from .._shared import checks, holdouts
 from .._shared.checks import Check
+from .._shared.features import Floats
 from .._shared.wording import count, number
+from .decomposition import Errors
 from .noise import Unevenness, unevenness
 from .points import CUBIC, NOISE_DEVIATION, Data
 from .polynomials import rounding_error
@@ -65,7 +67,7 @@ def verdicts(
     data: Data, study: Study, table: pd.DataFrame, max_degree: int, held: list[holdouts.Verdict]
 ) -> Verdicts:
     errors, last, rounding = study.errors, len(study.degrees), rounding_error(study.test.y)
-    least_error, least_biased = errors.mse.min(), int(errors.bias.argmin())
+    least_error = errors.mse.min()
     exact = bool(least_error <= rounding)
     ties = study.degrees[errors.mse <= NEAR_BEST * least_error + rounding].tolist()
     most_often, wins = min(study.winners.items(), key=lambda won: (-won[1], won[0]))
@@ -75,15 +77,8 @@ def verdicts(
         exact=exact,
         beats_mean=bool(least_error < error_of_mean(study.train, study.test)),
         degree_cap=degree_cap(study, max_degree),
-        least_bias="first"
-        if not least_biased
-        else "last"
-        if least_biased == last - 1
-        else "between",
-        bias_follows_variance=bool(
-            errors.bias[-1] > CLEAR_RISE * errors.bias[least_biased]
-            and errors.variance[-1] > errors.variance[least_biased]
-        ),
+        least_bias=place_of_least(errors.bias),
+        bias_follows_variance=bias_follows_variance(errors),
         variance_rises=bool(errors.variance[-1] > errors.variance[0]),
         wild_at_last=bool(errors.variance[-1] > WILD * least_error),
         true_bias_is_zero=data.is_cubic and last >= CUBIC.degree(),
@@ -101,6 +96,19 @@ def verdicts(
         line_is_biased=bool(errors.bias_squared[0] > rounding),
         holdouts=held,
     )
+
+
+def place_of_least(values: Floats) -> Literal["first", "between", "last"]:
+    if values.argmin() == 0:
+        return "first"
+    return "last" if values.argmin() == len(values) - 1 else "between"
+
+
+def bias_follows_variance(errors: Errors) -> bool:
+    """Whether bias climbs again after its lowest point, with variance there to explain it."""
+    least = errors.bias.argmin()
+    bias_climbs = errors.bias[-1] > CLEAR_RISE * errors.bias[least]
+    return bool(bias_climbs and errors.variance[-1] > errors.variance[least])
 
 
 def noise_verdict(pooled: float, by_differences: float) -> Noise:
