@@ -114,6 +114,10 @@ def test_punctuation_stays_with_its_formula():
     assert seen(held[1]) == "(⟦x⟧),"
 
 
+def test_an_image_in_html_gets_the_description_that_a_pdf_needs():
+    assert '<img src="files/dot.svg" width="9" alt="dot.svg">' in page("<img src=dot.svg width=9>")
+
+
 def test_images_take_spaces_and_sizes():
     text = page("![a](my dot (1).svg){width=50%} ![](dot.svg){height=2cm}\n\n\\newpage")
     assert '<img src="files/my%20dot%20%281%29.svg" alt="a" style="width:50%">' in text

@@ -52,9 +52,8 @@ def write_report(folder: Path, page: WritePage) -> None:
     filled = {key: prose.fill(text, place) for key, text, place in front.texts()}
     if "date" in filled and settings.date == front.entries["date"].value:
         settings = replace(settings, date=as_text(filled["date"].text))
-    title = filled.get("title")
-    if title and "subtitle" in filled:
-        title = Passage.at(f"{title.text}: {filled['subtitle'].text}", title.places[0])
+    titles = [filled[key] for key in ("title", "subtitle") if key in filled]
+    title = Passage.at(": ".join(t.text for t in titles), titles[0].places[0]) if titles else None
     parts = [*([filled["abstract"]] if "abstract" in filled else []), prose.passage(name)]
     context = _context(page, settings, language, exhibits, prose.sources.values())
     context = replace(

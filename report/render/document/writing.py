@@ -18,7 +18,6 @@ from report.render.source.phrase import Phrase
 _BLOCKS = {"p", "div", "ul", "ol", "li", "blockquote", "hr"}
 _RUN_TOGETHER = {"text", "inline", "group", "link", "em", "strong", "s", "u", "sup", "sub", "span"}
 _RUN_TOGETHER |= {"formula", "code_inline", "note_mark", "html_inline", "end_tag"}
-_LONGEST_DESCRIPTION = 100
 
 
 @dataclass(frozen=True)
@@ -65,14 +64,14 @@ class Writer:
                 return highlight(node.content, node.meta["language"])
             case "html_code":
                 return node.content
+            case "image" | "tag" if node.tag == "img":
+                return _opening("img", node.attrs | {"alt": self._description(node)})
             case "tag":
                 return _opening(node.tag, node.attrs, node.meta["is_closed"])
             case "end_tag":
                 return f"</{node.tag}>"
             case "ready":
                 return str(node.meta["paper" if self.on_paper else "screen"])
-            case "image":
-                return _opening("img", node.attrs | {"alt": self._description(node)})
             case "formula":
                 return self._formula(node)
             case "table" | "captioned" | "exhibit":
@@ -146,9 +145,11 @@ class Writer:
         ]
 
     def _description(self, image: Node) -> str:
-        caption = image.meta.get("caption", image)
-        file = unquote(image.attrs["src"])[-_LONGEST_DESCRIPTION:].rpartition("/")[2]
-        return image.attributes.text("fig-alt") or self.spoken(*caption.children) or file
+        """A PDF must describe each image, so its file's name is the last resort."""
+        given = image.attributes.text("fig-alt") or image.attrs.get("alt", "").strip()
+        caption, address = image.meta.get("caption", image), image.attrs.get("src", "")
+        file = "image" if address.startswith("data:") else unquote(address).rpartition("/")[2]
+        return given or self.spoken(*caption.children) or file
 
 
 def _leads_elsewhere(node: Node) -> bool:
