@@ -7,6 +7,7 @@ from report.errors import BuildError, InputError, LabpressError
 
 if TYPE_CHECKING:
     from report.api import build, run, verify
+    from report.cache.calls.decorator import cached
     from report.inputs.tables import read_table
     from report.project.files import project_file
 
@@ -16,13 +17,18 @@ __all__ = [
     "InputError",
     "LabpressError",
     "build",
+    "cached",
     "project_file",
     "read_table",
     "run",
     "verify",
 ]
 
-_HOMES = {"read_table": "report.inputs.tables", "project_file": "report.project.files"}
+_HOMES = {
+    "cached": "report.cache.calls.decorator",
+    "read_table": "report.inputs.tables",
+    "project_file": "report.project.files",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -17,13 +17,13 @@ class Freshness:
 
     def __init__(self, root: Path, cache: Path, environment: Mapping[str, str]) -> None:
         self._root, self._cache, self._environment = root, cache, environment
-        self._engine = _engine_fingerprint(root)
+        self.engine = _engine_fingerprint(root)
         self._states: dict[Read, str] = {}
 
     def arguments(self, job: Job) -> dict[str, str]:
         """By what to call each when it has changed."""
         own = {f"its {name}": value_digest(value) for name, value in vars(job).items()}
-        return {"labpress, Python or the project's folder": self._engine} | own
+        return {"labpress, Python or the project's folder": self.engine} | own
 
     def change(self, record: Record, arguments: dict[str, str], has_just_run: bool) -> str:
         """The first difference. A step that has run in this build is not outdated by itself."""

@@ -180,6 +180,7 @@ class Runner:
 
         context = Context(
             root=self.workers.root,
+            engine=self._freshness.engine,
             log=workspace.log,
             calls=self.cache.top / "calls",
             started=self._started,

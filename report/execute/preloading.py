@@ -13,6 +13,7 @@ _COMMON = {
     Import("numpy"): _SAFE_TO_FORK,
     Import("report.execute.results.tables"): ("pandas", "seaborn", "statsmodels"),
     Import("report.execute.results.figures"): ("matplotlib", "seaborn"),
+    Import("sklearn"): ("sklearn",),
 }
 
 

@@ -13,7 +13,7 @@ from report.errors import InputError, nearest
 from report.execute import conversion
 from report.execute.loading import users_code
 from report.execute.provenance import code_files, input_files, versions
-from report.execute.results.saving import apply_style, save_results
+from report.execute.results.saving import save_results
 from report.execute.results.values import as_json
 from report.execute.signature import REQUIRED, Signature
 from report.inputs.files import options_of, with_options
@@ -21,7 +21,6 @@ from report.inputs.redaction import without_secrets
 from report.inputs.urls import Url
 from report.results import SavedResults
 from report.tracking.clock import note_words
-from report.tracking.imports import when_imported
 from report.tracking.recorder import recorder
 
 
@@ -77,7 +76,6 @@ def run(
     if "numpy.random" in sys.modules:  # or every fork would draw the same numbers
         with recorder.paused():
             sys.modules["numpy.random"].seed()
-    when_imported("matplotlib", lambda _: apply_style())
     function, signature = load()
     bound = signature.bind(params, used)
     shown = {name: _shown(value) for name, value in bound.items()}

@@ -1,15 +1,13 @@
 """Hooks for the date and the time."""
 
 import datetime
-import functools
 import time
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 from report.tracking.callers import callers, is_importing, is_users_namespace
 from report.tracking.compiled import is_understood
 from report.tracking.recorder import recorder
-from report.tracking.wrapping import replace, watch
+from report.tracking.wrapping import watch
 
 DAY = "%Y-%m-%d"
 _MOMENT = "reads the time of day (date.today() and time.perf_counter() would not stop reuse)"
@@ -22,9 +20,9 @@ def install() -> None:
     watch(time, "strftime", _on_strftime)
     for name in ("localtime", "gmtime", "ctime", "asctime"):
         watch(time, name, _on_conversion)
-    _watch_class_method(datetime.date, "today")
-    _watch_class_method(datetime.datetime, "now")
-    _watch_class_method(datetime.datetime, "utcnow")
+    watch(datetime.date, "today", _on_today)
+    for name in ("now", "utcnow"):
+        watch(datetime.datetime, name, lambda *_, **__: _on_clock(None))
 
 
 def note_words(values: Iterable[object]) -> None:
@@ -32,17 +30,8 @@ def note_words(values: Iterable[object]) -> None:
         recorder.read("clock", DAY)
 
 
-def _watch_class_method(owner: type, name: str) -> None:
-    original: Callable[..., Any] = vars(owner)[name]
-
-    @functools.wraps(original)
-    def observed(cls: type, *args: Any, **kwargs: Any) -> Any:
-        if not recorder.is_paused:
-            _on_clock(None if issubclass(cls, datetime.datetime) else DAY)
-        with recorder.paused():
-            return original(cls, *args, **kwargs)
-
-    replace(owner, name, classmethod(observed))
+def _on_today(kind: type) -> None:
+    _on_clock(None if issubclass(kind, datetime.datetime) else DAY)
 
 
 def _on_strftime(*arguments: object) -> None:

@@ -11,12 +11,13 @@ from report.tracking.recorder import recorder
 # These open files only through Python, or through the functions in readers.py and databases.py.
 _UNDERSTOOD = frozenset(
     """
-    altair bottleneck brotli chardet charset-normalizer contourpy coverage duckdb fonttools
-    great-tables greenlet ipython joblib kiwisolver lightgbm llvmlite lxml lz4 markupsafe
-    matplotlib numba numexpr numpy orjson pandas patsy pillow plotly polars polars-runtime-32
-    polars-runtime-64 polars-runtime-compat psutil pyarrow pydantic-core python-calamine pyyaml
-    regex rpds-py scikit-learn scipy seaborn simplejson sqlalchemy statsmodels tomli tornado tqdm
-    traitlets ujson vl-convert-python wrapt xgboost xgboost-cpu xxhash zopfli zstandard
+    altair bottleneck brotli chardet charset-normalizer contourpy coverage cytoolz dask
+    distributed duckdb fonttools great-tables greenlet ipython joblib kiwisolver lightgbm llvmlite
+    lxml lz4 markupsafe matplotlib msgpack nh3 numba numexpr numpy orjson pandas patsy pillow
+    plotly polars polars-runtime-32 polars-runtime-64 polars-runtime-compat psutil pyarrow
+    pydantic-core python-calamine pyyaml regex rpds-py scikit-learn scipy seaborn simplejson
+    sqlalchemy statsmodels tomli tornado tqdm traitlets ujson vl-convert-python wrapt xgboost
+    xgboost-cpu xxhash zopfli zstandard
     """.split()
 )
 _DATABASES_OF_PYTHON = ("_dbm.", "_gdbm.")
@@ -31,7 +32,7 @@ def note_extension(file: str) -> None:
     recorder.read_path("source", file)
     with recorder.paused():
         if os.path.basename(file).startswith(_DATABASES_OF_PYTHON):
-            recorder.remark("unseen", "uses dbm, whose reads cannot be seen")
+            recorder.remark("unseen library", "uses dbm, whose reads cannot be seen")
         elif not is_understood(file):
             _note_unseen(library_of(file))
 
@@ -56,7 +57,7 @@ def _note_unseen(library: str) -> None:
         (library_of(file) for file in reversed(files) if not is_platform(file)), library
     )
     through = "" if outermost == library else f" (through {library})"
-    recorder.remark("unseen", f"uses {outermost}{through}, whose reads cannot be seen")
+    recorder.remark("unseen library", f"uses {outermost}{through}, whose reads cannot be seen")
 
 
 AUDITED: dict[str, Callable[..., None]] = {"ctypes.dlopen": _on_dlopen}

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from report.tracking import (
+    ambient,
     clock,
     compiled,
     databases,
@@ -17,14 +18,16 @@ from report.tracking import (
 )
 from report.tracking.recorder import recorder
 
-_AUDITED = files.AUDITED | processes.AUDITED | compiled.AUDITED | databases.AUDITED
+_AUDITED = (
+    files.AUDITED | imports.AUDITED | processes.AUDITED | compiled.AUDITED | databases.AUDITED
+)
 
 
 @cache
 def install() -> None:
     """Once for a process, and before the user's code or a library that it uses is imported."""
     sys.addaudithook(_audit)
-    for part in (files, processes, environment, clock, imports, readers, databases):
+    for part in (files, processes, environment, clock, imports, readers, databases, ambient):
         part.install()
 
 

@@ -3,16 +3,20 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from importlib.machinery import ExtensionFileLoader, SourceFileLoader
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, SourceFileLoader
 from importlib.util import decode_source
 from types import CodeType, ModuleType
 from typing import Any
 
+from report.tracking.callers import is_called_by
 from report.tracking.clock import note_words
 from report.tracking.compiled import note_extension
 from report.tracking.libraries import is_users, record_of
 from report.tracking.recorder import recorder
 
+_POOL_RECEIVERS = frozenset(
+    {"multiprocessing.connection", "multiprocessing.queues", "report.cache.calls.entries"}
+)
 _waiting: dict[str, list[Callable[[ModuleType], None]]] = {}
 
 
@@ -36,7 +40,9 @@ def install() -> None:
     _announce(SourceFileLoader)
     _announce(ExtensionFileLoader)
     for module in list(sys.modules.values()):
-        if isinstance(file := vars(module).get("__file__"), str):
+        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str):
+            if file.endswith(tuple(EXTENSION_SUFFIXES)):
+                note_extension(file)
             recorder.read_path("source", file)
 
 
@@ -91,3 +97,13 @@ class _Lookout:
                     break
                 recorder.read_path("presence", f"{stem}.py")
                 recorder.read_path("presence", os.path.join(stem, "__init__.py"))
+
+
+def _on_unpickling(module: str, _name: str) -> None:
+    """A call that loads an object from a file runs its class, which no code of the call names."""
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if recorder.parts and file and is_users(file) and not is_called_by(_POOL_RECEIVERS):
+        recorder.read_path("source", file)
+
+
+AUDITED: dict[str, Callable[..., None]] = {"pickle.find_class": _on_unpickling}

@@ -83,21 +83,23 @@ class Recorder:
             self._thread.is_paused = before
 
     @contextmanager
-    def part(self) -> Iterator[Trace]:
-        """A trace of its own for what this thread does meanwhile."""
-        trace, outer = Trace(), self._thread.parts
+    def part(self, trace: Trace) -> Iterator[None]:
+        """What this thread does meanwhile is entered in this trace too."""
+        outer = self._thread.parts
         self._thread.parts = (*outer, trace)
         self._parts.append(trace)
         try:
-            yield trace
+            yield
         finally:
             self._parts.remove(trace)
             self._thread.parts = outer
 
     @property
     def parts(self) -> tuple[Trace, ...]:
-        """Those that this thread works for. One with no part of its own may be helping any."""
-        return self._thread.parts or tuple(self._parts)
+        """Those that this thread works for. A side thread with none may be helping any."""
+        if self._thread.parts or threading.current_thread() is threading.main_thread():
+            return self._thread.parts
+        return tuple(self._parts)
 
     def whole_run(self) -> Trace:
         """What all processes of this run have done so far."""
@@ -158,7 +160,7 @@ class Recorder:
 
 def _is_about_an_import(event: Event) -> bool:
     is_code = event.kind == "source" and event.name.endswith((".py", ".so", ".pyd"))
-    return is_code or event.kind in ("library", "variable", "unseen")
+    return is_code or event.kind in ("library", "variable", "unseen library")
 
 
 def absolute(path: StrPath) -> str:

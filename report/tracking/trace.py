@@ -18,8 +18,11 @@ Write = Literal[
 ]
 Remark = Literal[
     "unseen",  # it may read what no hook sees, unless the user lists its inputs
+    "unseen library",  # the same, for as long as the process lives
     "unrepeatable",  # its result depends on something that no list can name
     "warning",
+    "effect",  # something that the reuse of a call could not repeat
+    "seeded",  # a global random generator
 ]
 _READS = frozenset(get_args(Kind))
 _ENVIRONMENT = ("variable", "environment")
@@ -79,7 +82,7 @@ class Trace:
 
     def reasons_to_repeat(self, has_declared_inputs: bool) -> list[str]:
         """Why its result cannot be reused, whatever its files hold."""
-        unseen = [] if has_declared_inputs else self.names("unseen")
+        unseen = [] if has_declared_inputs else self.names("unseen library", "unseen")
         remedy = "; list its `inputs` to have it reused"
         return [f"it {text}" for text in self.names("unrepeatable")] + [
             f"it {text}{remedy}" for text in unseen

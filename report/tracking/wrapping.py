@@ -6,6 +6,7 @@ import gc
 import inspect
 import sys
 from collections.abc import Callable
+from types import ClassMethodDescriptorType
 from typing import Any
 
 from report.tracking.recorder import recorder
@@ -86,6 +87,13 @@ def _watched_function(original: Any, observe: Observer, module: str) -> Callable
 def _watched_method(original: Any, observe: Observer) -> object:
     if isinstance(original, staticmethod):
         return staticmethod(observing(original.__func__, observe))
+    if isinstance(original, classmethod | ClassMethodDescriptorType):
+
+        @functools.wraps(original, updated=())  # type: ignore[arg-type]
+        def unbound(owner: type, *args: Any, **kwargs: Any) -> Any:
+            return original.__get__(None, owner)(*args, **kwargs)
+
+        return classmethod(observing(unbound, observe))
     return observing(original, observe)
 
 

@@ -12,6 +12,8 @@ from report.project.imports import import_folders
 @dataclass(frozen=True)
 class Context:
     root: Path
+    engine: str
+    """A fingerprint of labpress, Python and the project's place."""
     log: Path
     calls: Path
     """The folder of cached calls."""

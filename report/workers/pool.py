@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from report.errors import BuildError, LabpressError
+from report.tracking.fingerprints import file_digest
 from report.tracking.libraries import installation_stamp
 from report.tracking.reads import CONTENTS
 from report.workers.job import Job, Order
@@ -88,10 +89,14 @@ class Workers:
             self._running.discard(workspace)
         return _crash(status, workspace) if status or not workspace.is_finished else workspace.error
 
-    def reads_in_progress(self) -> set[str]:
-        """The files that running jobs have read so far, less those that they wrote."""
-        traces = [workspace.trace() for workspace in list(self._running)]
-        return {name for t in traces for name in set(t.names(*CONTENTS)).difference(t.written())}
+    def outdated_reads(self) -> set[str]:
+        """The files that running jobs have read, and that something else has since changed."""
+        outdated = set()
+        for trace in [workspace.trace() for workspace in list(self._running)]:
+            touched = set(trace.changed_meanwhile())
+            read = (e for e in trace.events if e.kind in CONTENTS and e.name in touched)
+            outdated |= {event.name for event in read if file_digest(event.name) != event.state}
+        return outdated
 
     def renew(self) -> None:
         """Between builds: let go of hosts whose libraries have since been replaced."""

@@ -1,0 +1,1 @@
+"""`@report.cached`: single calls of the user's functions, kept between runs."""

@@ -1,0 +1,145 @@
+"""The files in which calls are kept, and the limit on their total size."""
+
+import io
+import json
+import os
+import pickle
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import xxhash
+
+from report.errors import InputError
+from report.tracking.reads import Read
+
+LIMIT_VARIABLE, USUAL_LIMIT_GB = "LABPRESS_CACHE_GB", 10
+_SUFFIX, _PARTIAL = ".call", ".partial"
+_CHECKS_PER_LIMIT = 20
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of checksum, a line of JSON with the conditions, and then the pieces of a pickle."""
+
+    file: Path
+    parts: dict[str, str]
+    reads: dict[Read, str]
+    inputs: list[str] | None
+    """The declared inputs, if it rests on them."""
+    written: int
+
+    @classmethod
+    def open(cls, file: Path) -> Self | None:
+        with suppress(OSError, ValueError, TypeError, KeyError), file.open("rb") as stream:
+            stream.readline()
+            head = json.loads(stream.readline())
+            reads = {Read(kind, name): state for kind, name, state in head["reads"]}
+            return cls(file, dict(head["parts"]), reads, head["inputs"], int(head["written"]))
+        return None
+
+    def read(self) -> list[bytearray] | None:
+        """None if it is damaged or has just been removed."""
+        with suppress(OSError, ValueError, TypeError, KeyError), self.file.open("rb") as stream:
+            checksum, head = stream.readline(), stream.readline()
+            sizes = json.loads(head)["sizes"]
+            if stream.tell() + sum(sizes) == os.fstat(stream.fileno()).st_size:
+                pieces = [bytearray(size) for size in sizes]
+                for piece in pieces:
+                    stream.readinto(piece)
+                if checksum == _checksum(head, pieces):
+                    os.utime(self.file)  # the longest unused go first
+                    return pieces
+        return None
+
+    def write(self, pieces: list[memoryview]) -> None:
+        reads = [[*read, state] for read, state in self.reads.items()]
+        sizes = [piece.nbytes for piece in pieces]
+        fields = vars(self) | {"file": None, "reads": reads, "sizes": sizes}
+        head = json.dumps(fields).encode() + b"\n"
+        partial = self.file.with_name(os.urandom(8).hex() + _PARTIAL)
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as stream:
+                stream.writelines([_checksum(head, pieces), head, *pieces])
+            partial.replace(self.file)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def entry_file(folder: Path, name: str) -> Path:
+    return folder / f"{name}{_SUFFIX}"
+
+
+def entry_files(folder: Path, pattern: str = "*") -> list[Path]:
+    """The most recently used first."""
+    return [file for _, _, file in sorted(_sized(folder.glob(pattern + _SUFFIX)), reverse=True)]
+
+
+def pickled(value: object, shared: Mapping[str, Any]) -> list[memoryview]:
+    """Large arrays are pieces of their own, and are not copied. `shared` objects go by name."""
+    names = {id(thing): name for name, thing in shared.items()}
+    buffers: list[pickle.PickleBuffer] = []
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, thing: object) -> str | None:
+            return names.get(id(thing))
+
+    Pickler(stream := io.BytesIO(), 5, buffer_callback=buffers.append).dump(value)
+    return [stream.getbuffer(), *(buffer.raw() for buffer in buffers)]
+
+
+def unpickled(pieces: list[bytearray], shared: Mapping[str, Any]) -> Any:
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, name: str) -> Any:
+            return shared[name]
+
+    return Unpickler(io.BytesIO(pieces[0]), buffers=pieces[1:]).load()
+
+
+def limit() -> int:
+    given = os.environ.get(LIMIT_VARIABLE) or USUAL_LIMIT_GB
+    try:
+        return int(float(given) * 10**9)
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"{LIMIT_VARIABLE} must be a number of gigabytes, not {given!r}."
+        ) from None
+
+
+class Trimmer:
+    """Looks over the whole folder at a process's first entry, and then only now and again."""
+
+    def __init__(self) -> None:
+        self._added: int | None = None
+
+    def note_added(self, calls: Path, size: int) -> None:
+        if self._added is not None and self._added + size < limit() // _CHECKS_PER_LIMIT:
+            self._added += size
+            return
+        self._added, total = 0, 0
+        files = (file for file in calls.glob("*/*/*") if file.suffix in (_SUFFIX, _PARTIAL))
+        for _, file_size, file in sorted(_sized(files), reverse=True):
+            if (total := total + file_size) > limit():
+                file.unlink(missing_ok=True)
+                if not entry_files(file.parent.parent, "*/*"):
+                    shutil.rmtree(file.parent.parent, ignore_errors=True)
+
+
+def _sized(files: Iterable[Path]) -> list[tuple[int, int, Path]]:
+    found = []
+    with suppress(FileNotFoundError):  # another process may be trimming
+        for file in files:
+            with suppress(FileNotFoundError):
+                found.append((file.stat().st_mtime_ns, file.stat().st_size, file))
+    return found
+
+
+def _checksum(head: bytes, pieces: list[bytearray] | list[memoryview]) -> bytes:
+    hasher = xxhash.xxh3_128(head)
+    for piece in pieces:
+        hasher.update(piece)
+    return hasher.hexdigest().encode() + b"\n"

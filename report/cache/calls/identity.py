@@ -1,0 +1,117 @@
+"""What makes a call the same call: its arguments, its code and all that the code reaches."""
+
+import importlib.util
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from types import FunctionType, ModuleType
+from typing import Any
+
+from report.cache.calls.bytecode import Outline, names_in_text, outline
+from report.cache.calls.contents import ATOMS, Contents, Unsure
+from report.tracking.ambient import settings
+from report.tracking.callers import is_users_namespace
+from report.tracking.libraries import is_users
+from report.tracking.recorder import recorder
+
+Namespace = Mapping[str, Any]
+# With these, code can reach a global or a module without naming it.
+_ANY_GLOBAL = {"eval", "exec", "globals"}
+_ANY_MODULE = {"__import__", "import_module", "modules", "f_globals", "__globals__"}
+_LONGEST_FORMULA = 10_000
+
+
+class Identity:
+    """`parts` holds a digest for the code and for each global, by what a message calls it."""
+
+    def __init__(self, function: Any, arguments: Mapping[str, Any]) -> None:
+        self.contents = Contents(self._reach)
+        self.values: dict[str, Any] = dict(arguments)
+        """The arguments and the globals, by name."""
+        self._waiting: list[str] = []
+        self._reaches_any_module = False
+        try:
+            self.arguments = self.contents.digest(dict(arguments)).hex()
+            self.parts = {"its code": self.contents.digest(function).hex()}
+            self._reach_names_in(arguments, getattr(function, "__globals__", {}))
+            for name in self._waiting:  # grows as helpers are found
+                self.parts[name] = self.contents.digest(self.values[name]).hex()
+        except RecursionError:
+            raise Unsure("what it is given or reaches is nested too deeply to compare") from None
+        if self._reaches_any_module:
+            self.parts["a module that it may import"] = self.contents.digest(
+                sorted(recorder.sources.items())
+            ).hex()
+        self.parts["a library's settings or the folder"] = self.contents.digest(settings()).hex()
+
+    def first_difference(self, parts: Mapping[str, str]) -> str:
+        names = (
+            name for name in {**self.parts, **parts} if self.parts.get(name) != parts.get(name)
+        )
+        return next(names, "").rpartition(":")[2]
+
+    def _reach(self, found: FunctionType | ModuleType) -> None:
+        if isinstance(found, ModuleType):
+            self._reach_all(vars(found))
+            return
+        code, namespace = outline(found.__code__), found.__globals__
+        for path in code.paths:
+            self._reach_path(namespace, *path)
+        self._reach_imports(code, namespace)
+        if any(path[0] in _ANY_GLOBAL for path in code.paths):
+            self._reach_all(namespace)
+        self._reaches_any_module |= bool(code.names & _ANY_MODULE)
+
+    def _reach_all(self, namespace: Namespace) -> None:
+        for name in list(namespace):
+            if not name.startswith("__"):
+                self._reach_path(namespace, name)
+
+    def _reach_path(self, namespace: Namespace, name: str, *members: str) -> None:
+        """Of one of the user's modules, only the members that are taken from it."""
+        if name not in namespace:
+            return
+        value = namespace[name]
+        if members and _is_users_module(value) and members[0] in vars(value):
+            self._reach_path(vars(value), *members)
+        elif (key := f"{namespace.get('__name__')}:{name}") not in self.values:
+            self.values[key] = value
+            self._waiting.append(key)
+
+    def _reach_names_in(self, arguments: Mapping[str, Any], namespace: Namespace) -> None:
+        for value in arguments.values():
+            if isinstance(value, str) and len(value) < _LONGEST_FORMULA:
+                for name in names_in_text(value):
+                    self._reach_path(namespace, name)
+
+    def _reach_imports(self, code: Outline, namespace: Namespace) -> None:
+        """The user's modules that the function imports for itself are imported now, to be seen."""
+        for module, names, dots in code.imports:
+            if dots or _is_users_package(module.partition(".")[0]):
+                with suppress(ImportError):
+                    found = vars(__import__(module, dict(namespace), None, names, dots))
+                    for name in names:
+                        self._reach_path(found, name)
+                    if not names:
+                        self._reach_all(found)
+
+    @property
+    def shared_objects(self) -> dict[str, Any]:
+        """Those of which a result must not get a mere copy."""
+        return {name: value for name, value in self.values.items() if type(value) not in ATOMS}
+
+
+def _is_users_module(value: object) -> bool:
+    return isinstance(value, ModuleType) and is_users_namespace(vars(value))
+
+
+def _is_users_package(name: str) -> bool:
+    if name in sys.modules:
+        return _is_users_module(sys.modules[name])
+    spec = importlib.util.find_spec(name)
+    places = (
+        [spec.origin]
+        if spec and spec.has_location
+        else (spec and spec.submodule_search_locations) or []
+    )
+    return any(is_users(str(place)) for place in places)
