@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from report.cache.calls.decorator import cached
     from report.inputs.tables import read_table
     from report.project.files import project_file
+    from report.results import File
 
 __version__ = "0.1.0"
 __all__ = [
     "BuildError",
+    "File",
     "InputError",
     "LabpressError",
     "build",
@@ -25,6 +27,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "File": "report.results",
     "cached": "report.cache.calls.decorator",
     "read_table": "report.inputs.tables",
     "project_file": "report.project.files",

@@ -1,35 +1,57 @@
 """Imports point one way, and the engine knows no study."""
 
-import re
 import subprocess
 import sys
 
+import pytest
 from conftest import REPOSITORY
+
+from report.project.imports import all_imports
 
 # Each part may import only from the rows above its own.
 LAYERS = [
-    {"deferral", "errors", "fonts", "results"},
+    {"errors", "__version__"},
+    {"fonts", "results"},
     {"inputs"},
     {"project"},
     {"tracking"},
     {"workers"},
     {"cache"},
     {"execute", "render", "publish"},
-    {"schedule", "stages"},
+    {"stages", "schedule"},
     {"pipeline"},
     {"api", "preview"},
     {"cli"},
     {"__init__", "__main__"},
 ]
-SOURCES = {file: file.read_text("utf-8") for file in (REPOSITORY / "report").rglob("*.py")}
+DEPTH = {part: at for at, parts in enumerate(LAYERS) for part in parts}
+SOURCES = {
+    file.relative_to(REPOSITORY).with_suffix("").parts: file.read_text("utf-8")
+    for file in (REPOSITORY / "report").rglob("*.py")
+}
+
+
+def upward_imports(module, source):
+    for wanted in all_imports(source):
+        name = wanted.module.lstrip(".")
+        dots = len(wanted.module) - len(name)
+        path = [*(module[:-dots] if dots else ()), *filter(None, name.split("."))]
+        for used in (path[1:2] or wanted.names or ["__init__"]) if path[0] == "report" else []:
+            if used != module[1] and DEPTH.get(used, len(LAYERS)) >= DEPTH[module[1]]:
+                yield used
 
 
 def test_imports_point_only_downward():
-    depth = {part: at for at, parts in enumerate(LAYERS) for part in parts}
-    for file, text in SOURCES.items():
-        own = file.relative_to(REPOSITORY / "report").parts[0].removesuffix(".py")
-        for used in re.findall(r"(?m)^ *from report(?:\.| import )(?!__version__)(\w+)", text):
-            assert used == own or depth[used] < depth[own], f"{file} imports {used}"
+    found = {module: list(upward_imports(module, source)) for module, source in SOURCES.items()}
+    assert {module: used for module, used in found.items() if used} == {}
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["import report.cli", "from report import cli", "from ..cli import main", "from .. import cli"],
+)
+def test_every_spelling_of_an_upward_import_is_seen(source):
+    assert list(upward_imports(("report", "inputs", "grid"), f"def f():\n {source}")) == ["cli"]
 
 
 def test_the_engine_names_no_study():
