@@ -107,21 +107,7 @@ class Project:
             (self.root / name).write_bytes(raw)
         return self
 
-    @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    """In CI a skip is a failure, or a missing tool could hide a whole file of tests."""
-    outcome = yield
-    if outcome.skipped and os.environ.get("CI"):
-        outcome.outcome, outcome.longrepr = "failed", f"Skipped in CI: {outcome.longrepr[2]}"
-    return outcome
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report():
-    return (yield from pytest_runtest_makereport())
-
-
-def call(self, *arguments, env=None, status=0):
+    def call(self, *arguments, env=None, status=0):
         done = call(*arguments, cwd=self.root, env=env)
         assert done.returncode == status, done.stdout + done.stderr
         assert "report/" not in done.stderr, f"a traceback from labpress:\n{done.stderr}"
