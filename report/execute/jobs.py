@@ -74,6 +74,9 @@ class RunExperiment(ExperimentJob):
 
     def perform(self, folder: Path) -> None:
         from report.execute.loading import load
+        from report.execute.results.saving import apply_style
         from report.execute.running import run
+        from report.tracking.imports import when_imported
 
+        when_imported("matplotlib", lambda _: apply_style())
         run(folder, lambda: load(self.experiment), self.params, self.downloads, self.used)

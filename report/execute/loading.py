@@ -10,11 +10,9 @@ from typing import Any
 
 from report.errors import BuildError, InputError, LabpressError
 from report.execute.declaration import declaration_of
-from report.execute.results.saving import apply_style
 from report.execute.signature import Signature, read_signature
 from report.project.files import short_name
 from report.project.imports import experiment_file
-from report.tracking.imports import when_imported
 from report.tracking.libraries import is_users
 from report.tracking.recorder import recorder
 
@@ -26,7 +24,6 @@ _LEFT_THE_DEBUGGER = (
 
 def load(experiment: str) -> tuple[Callable[..., Any], Signature]:
     root = Path.cwd()
-    when_imported("matplotlib", lambda _: apply_style())
     with recorder.paused():
         sys.argv = [str(experiment_file(experiment, root))]
     with users_code(root=root):
