@@ -79,7 +79,7 @@ ADAPTERS = (
     Adapter(_of("statsmodels.iolib.summary", "Summary"), "formatted.save_summary"),
     Adapter(_of("statsmodels.iolib.summary2", "Summary"), "formatted.save_summary"),
     Adapter(_of("statsmodels.iolib.table", "SimpleTable"), "formatted.save_summary"),
-    Adapter(_of("great_tables", "GT"), "displays.save"),
+    Adapter(_of("great_tables", "GT"), "formatted.save_great_table"),
     Adapter(_of("plotly.basedatatypes", "BaseFigure"), "charts.save_plotly"),
     Adapter(_of("altair", "TopLevelMixin"), "charts.save_altair"),
     PLOT,

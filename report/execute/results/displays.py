@@ -18,14 +18,17 @@ from report.results import Json, write_file
 _PIXELS_PER_INCH = 96
 _PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/gif": "gif", "image/webp": "webp"}
 _VEGA = re.compile(r"application/vnd\.vega(lite)?\.v\d+[.+]json")
-_NAMES_ONLY_THE_TYPE = re.compile(r"<[^<>]*(object|at 0x)[^<>]*>")
+_NOT_FOR_READERS = re.compile(r"^<[^<>]* object>$| at 0x[0-9a-fA-F]+>")
 # The frame may run its own scripts, but can reach nothing. It tells the page how tall it is.
 _FRAME = """<!DOCTYPE html><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy"
   content="default-src data: blob: 'unsafe-inline' 'unsafe-eval'">
 <style>body { font: 14px sans-serif }</style>
-<script>new ResizeObserver(() => parent.postMessage(document.documentElement.offsetHeight, "*"))
-  .observe(document.documentElement)</script>
+<script>{
+  const tell = () => parent.postMessage(document.documentElement.offsetHeight, "*");
+  addEventListener("load", tell);
+  new ResizeObserver(tell).observe(document.documentElement);
+}</script>
 """
 
 
@@ -119,4 +122,4 @@ def _save_html(folder: Path, stem: str, source: str, text: str) -> Json:
 
 def _plain_text(bundle: Json) -> str:
     text = str(bundle.get("text/plain", ""))
-    return "" if _NAMES_ONLY_THE_TYPE.fullmatch(text) else text
+    return "" if _NOT_FOR_READERS.search(text) else text

@@ -1,4 +1,7 @@
-"""Stylers and statsmodels' summaries, whose own HTML would take a cell's text for markup."""
+"""Tables that are formatted already: Stylers, great_tables and statsmodels' summaries.
+
+The HTML of pandas and statsmodels would take a cell's text for markup, so it is escaped first.
+"""
 
 import copy
 import html
@@ -47,6 +50,12 @@ def _with_data_as_text(cell: Json) -> str:
     return shown if is_escaped else shown.replace(value, html.escape(value))
 
 
+def save_great_table(folder: Path, stem: str, table: Any) -> Json:
+    if hasattr(table, "opt_interactive"):  # that form is a script, and cannot be printed
+        table = table.opt_interactive(active=False)
+    return save_as_shown(folder, stem, markup.read_layout(markup.parse(table.as_raw_html())))
+
+
 def save_summary(folder: Path, stem: str, summary: Any) -> Json:
     summary = copy.deepcopy(summary)
     if hasattr(summary, "tables"):
@@ -79,3 +88,6 @@ def _drop_the_time(columns: list[Json]) -> None:
         blanks = [""] * (len(names["cells"]) - len(kept))
         for column in (names, values):
             column["cells"] = [column["cells"][at] for at in kept] + blanks
+    while columns and columns[0]["cells"] and not any(column["cells"][-1] for column in columns):
+        for column in columns:
+            column["cells"].pop()

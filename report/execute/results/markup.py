@@ -44,6 +44,7 @@ _EMPHASIS = {
 _SHAPES = {"width", "height", "display", "vertical-align", "border-radius", "white-space"}
 _NUMBER_LIKE = re.compile(r"[(\[<>~]? ?[-+−]?[$€£¥]?\.?\d[\d.,' ]*(e[-+]?\d+)?\s?[%KMB€]?[)\]*]*")
 _GAPS = {"", "...", "…", "—", "-", "nan", "NaN", "None", "null", "<NA>", "inf", "-inf"}
+_LEADING_BREAKS = re.compile(r"^(<br>\s*)+")
 _MAX_SPAN = 1_000
 
 
@@ -83,7 +84,8 @@ def read_layout(root: Element) -> list[Json]:
 
 
 def text_of(markup: str) -> str:
-    return " ".join(html.unescape(nh3.clean(markup.replace("<br>", " "), tags=set())).split())
+    bare = nh3.clean(markup.replace("<br>", " "), tags=set()) if "<" in markup else markup
+    return " ".join(html.unescape(bare).split())
 
 
 def _blocks(parent: Element | None) -> Iterator[Json]:
@@ -101,7 +103,7 @@ def _blocks(parent: Element | None) -> Iterator[Json]:
 
 
 def _text_block(markup: str, role: str = "text") -> Json:
-    safe = _safe(markup)
+    safe = _LEADING_BREAKS.sub("", _safe(markup))
     return {"html": safe, "role": role} if text_of(safe) or "<img" in safe else {}
 
 
@@ -112,13 +114,11 @@ def _table(table: Element) -> Iterator[Json]:
         titles.append(head.pop(0)[0])
     notes = [row[0] for row in foot if len(row) == 1]
     body += [row for row in foot if len(row) != 1]
-    if not head and len(body) > 1 and _is_all_heads(body[0]):
-        head.append(body.pop(0))
-
-    heads, rows = _grid(head, is_head=True), _grid(body, is_head=False)
-    width = max(map(len, heads + rows), default=0)
     yield from (_text_block(_inner(title), "title") for title in titles)
-    yield {"columns": [_column(_down(heads, at), _down(rows, at)) for at in range(width)]}
+    for own_head, own_body in [(head, body)] if head else _sections(body):
+        heads, rows = _grid(own_head, is_head=True), _grid(own_body, is_head=False)
+        width = max(map(len, heads + rows), default=0)
+        yield {"columns": [_column(_down(heads, at), _down(rows, at)) for at in range(width)]}
     yield from (_text_block(_inner(note), "note") for note in notes)
 
 
@@ -126,8 +126,17 @@ def _is_a_title(row: Element) -> bool:
     return [cell.tag for cell in row] == ["td"]
 
 
-def _is_all_heads(row: Element) -> bool:
-    return all(cell.tag == "th" or not "".join(cell.itertext()).strip() for cell in row)
+def _sections(rows: list[Element]) -> list[tuple[list[Element], list[Element]]]:
+    """In a table with no marked head, each row of heads starts a table of its own."""
+    sections: list[tuple[list[Element], list[Element]]] = []
+    for row in rows:
+        has_heads = sum(cell.tag == "th" for cell in row) > 1
+        has_data = any(cell.tag == "td" and "".join(cell.itertext()).strip() for cell in row)
+        is_head = has_heads and not has_data and all(cell.tag == "th" for cell in row[1:])
+        if not sections or (is_head and sections[-1][1]):
+            sections.append(([], []))
+        sections[-1][0 if is_head else 1].append(row)
+    return sections
 
 
 def _grid(rows: list[Element], is_head: bool) -> list[list[_Cell]]:
@@ -189,7 +198,7 @@ def _emphasis(cell: Element) -> str:
         for rule in tinycss2.parse_blocks_contents(style)
         if rule.type == "declaration" and rule.lower_name in _EMPHASIS
     }
-    return ";".join(f"{name}:{value}" for name, value in kept.items() if _is_local(value))
+    return ";".join(f"{name}:{value}" for name, value in kept.items() if value and _is_local(value))
 
 
 def _is_local(style: str) -> bool:

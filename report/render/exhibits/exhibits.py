@@ -90,7 +90,9 @@ class Exhibits:
             links_the_rest=rows is None or not self.is_handout,
         )
         if stored.entry.get("has_layout") and columns is None and not formats:
-            table = replace(table, layout=_first_rows(stored.layout(), limit))
+            layout = _first_rows(whole := stored.layout(), limit)
+            count = stored.entry["rows"] if layout == whole else table.rows
+            table = replace(table, layout=layout, rows=count)
         else:
             table = self._with_cells(table, formats or {})
         return self._enter(name, caption, caller, table)
