@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import json
 import os
 import re
 import signal
@@ -179,6 +180,85 @@ def test_a_pdf_is_made_from_the_latest_text_when_it_is_asked_for(served):
         assert b'href="sum.pdf"' in served.get("/sum/")[1]
         pdf = pypdf.PdfReader(io.BytesIO(served.get("/sum/sum.pdf")[1]))
         assert f"{word} draft." in pdf.pages[0].extract_text()
+
+
+def test_a_pdf_whose_guard_fails_is_not_served(served):
+    guard = "[reports.sum.expect]\ntotal = { max = 20 }"
+    write_files(served.root, {"report.toml": CONFIG + guard})
+    answer = served.get("/sum/sum.pdf")[1]
+    assert not answer.startswith(b"%PDF")
+    assert re.search(rb'"error": "[^\n]*total', answer)
+
+
+def test_a_roster_outside_the_project_is_watched(served):
+    roster = CONFIG.replace(
+        "[reports.sum.p", '[reports.sum]\neach = "../class/a.csv"\n[reports.sum.p'
+    )
+    write_files(served.root, {"../class/a.csv": "name,scale\nx,2\n", "report.toml": roster})
+    until(lambda: b"The total is 42." in served.get("/sum-x/")[1])
+    write_files(served.root, {"../class/a.csv": "name,scale\nx,3\n"})
+    until(lambda: b"The total is 63." in served.get("/sum-x/")[1])
+
+
+ENDLESS = EXPERIMENT.replace(
+    "    return",
+    """    stuck = near.read_text() == "1" and scale == 1
+    with open("../starts", "a") as starts:
+        starts.write("x")
+    while stuck:
+        __import__("time").sleep(0.05)
+    return""",
+)
+
+
+def start_endless_run(served):
+    starts = served.root / "../starts"
+    starts.write_text("")
+    write_files(served.root, {"experiments/sum.py": ENDLESS})
+    until(starts.read_text)
+    return starts
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "total"),
+    [
+        ("experiments/sum.py", EXPERIMENT.replace(" + ", " * "), 20),
+        ("report.toml", f"{CONFIG}scale = 2", 42),
+        ("data/near.txt", "5", 25),
+    ],
+    ids=["code", "settings", "data"],
+)
+def test_a_save_cancels_the_run_that_it_makes_obsolete(served, name, text, total):
+    start_endless_run(served)
+    write_files(served.root, {name: text})
+    served.wait_for(f"The total is {total}.")
+
+
+def test_a_run_shows_as_building_and_outlives_saves_that_do_not_concern_it(served, page):
+    page.goto(f"http://127.0.0.1:{served.port}/sum/")
+    starts = start_endless_run(served)
+    page.get_by_text("Building…").wait_for()
+    write_files(served.root, {"templates/sum.md": f"{TEMPLATE}New.", "experiments/sum.py": ENDLESS})
+    time.sleep(2.5)
+    assert starts.read_text() == "x"
+    write_files(served.root, {"experiments/sum.py": EXPERIMENT})
+    page.get_by_text("New.").wait_for()
+    page.get_by_text("Building…").wait_for(state="detached")
+
+
+def test_a_notebook_is_previewed_and_its_endless_cell_can_be_mended(tmp_path):
+    def saved(prose, code):
+        cells = [{"cell_type": "markdown", "source": prose}, {"cell_type": "code", "source": code}]
+        return {"experiments/sum.ipynb": json.dumps({"nbformat": 4, "cells": cells})}
+
+    endless = "import time\nopen('../../begun', 'w').close()\ntime.sleep(600)"
+    with serving(tmp_path, saved("First.", endless)) as served:
+        until((tmp_path / "begun").exists)
+        assert b'"is_building": true' in served.get("/sum/")[1]
+        write_files(served.root, saved("First.", "111 * 111"))
+        served.wait_for("12321")
+        write_files(served.root, saved("Second.", "111 * 111"))
+        served.wait_for("Second.")
 
 
 def test_only_the_site_is_served_and_nothing_is_published(served):

@@ -3,7 +3,7 @@
 import os
 import queue
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -12,7 +12,7 @@ import watchfiles
 
 from report.project.files import ENGINE
 
-_IGNORED = {*watchfiles.DefaultFilter.ignore_dirs, ".labpress"}
+_IGNORED = {*watchfiles.DefaultFilter.ignore_dirs, ".ipynb_checkpoints", ".labpress"}
 _GATHER_MILLISECONDS = 5
 _SETTLE_SECONDS = 0.5
 _SLACK_SECONDS = 0.1  # the clock of files is coarse, and a log of the build is written late
@@ -21,8 +21,9 @@ _SLACK_SECONDS = 0.1  # the clock of files is coarse, and a log of the build is 
 class Changes:
     """Watches a project's folder, and its inputs wherever they are."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, notify: Callable[[], None]) -> None:
+        """`notify` is called at each change, from another thread."""
+        self._root, self._notify = root, notify
         self._inputs = {root / "templates", root / "data"}
         self._echoes: set[Path] = set()
         self._watched: set[tuple[Path, bool]] = set()
@@ -72,7 +73,7 @@ class Changes:
 
     def _is_source(self, path: Path) -> bool:
         patterns = {"report.toml": ".toml", "templates": ".md", "experiments": ".py"}
-        return any(
+        return path.suffix == ".ipynb" or any(
             path.is_relative_to(self._root / place) and path.suffix == suffix
             for place, suffix in patterns.items()
         )
@@ -101,6 +102,7 @@ class Changes:
         def forward(batch: set[tuple[watchfiles.Change, str]]) -> None:
             for _, name in batch:
                 self._paths.put(Path(name))
+                self._notify()
 
         def forward_the_rest() -> None:
             for batch in batches:

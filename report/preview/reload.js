@@ -1,4 +1,4 @@
-// Added to each previewed page, after `news`: shows the last error, and keeps the page up to date.
+// Added to each previewed page, after `news`: shows how the build stands, and keeps the page current.
 document.currentScript.remove();
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 let source = parse(document.documentElement.outerHTML);
@@ -12,6 +12,19 @@ if (news.error) {
     background: #7a1616; color: white;`;
   document.body.append(box);
 }
+
+// It stands outside the body, which must stay as the build wrote it.
+const badge = Object.assign(document.createElement("div"), { role: "status", textContent: "Building…" });
+badge.style.cssText = `position: fixed; inset: auto 1rem 1rem auto; z-index: 10; padding: 0.4rem 0.9rem;
+  border-radius: 1rem; font: 0.9rem system-ui, sans-serif; background: #1c1e21; color: white;`;
+const QUICK_BUILD_MS = 400;
+function showProgress({ is_building }) {
+  if (!is_building) return badge.remove();
+  if (badge.isConnected) return;
+  document.documentElement.append(badge);
+  badge.animate({ opacity: [0, 0] }, QUICK_BUILD_MS);
+}
+showProgress(news);
 
 // Loading a page full of formulas takes longer than building it, so prose is replaced in place.
 // `shown` was made from `old`. Returns false where a script may have a hand in what differs.
@@ -49,8 +62,10 @@ async function listen() {
   const { signal } = (listening = new AbortController());
   while (!document.hidden && !signal.aborted) {
     try {
-      const latest = await (await fetch(`${news.address}?${news.version}`, { signal })).json();
+      const latest = await (await fetch(`${news.address}?${news.stamp}`, { signal })).json();
       if (latest.version !== news.version && !(await update(latest, signal))) return location.reload();
+      news.stamp = latest.stamp;
+      showProgress(latest);
     } catch {
       await new Promise((retry) => setTimeout(retry, 1000));
     }

@@ -18,6 +18,7 @@ from report.errors import InputError, LabpressError
 USUAL_PORT = 8000
 _HOSTS = ("127.0.0.1", "localhost")
 _NEWS = "/.labpress/news"
+_POLL_SECONDS = 25
 _SCRIPT = Path(__file__).with_name("reload.js").read_text("utf-8")
 _BLANK = (
     '<!DOCTYPE html><html lang="en"><meta charset="utf-8"><title>labpress</title>'
@@ -32,7 +33,17 @@ class News:
     version: str = ""
     reloads: str = ""
     error: str = ""
+    is_building: bool = True
     address: str = _NEWS
+
+    @property
+    def stamp(self) -> str:
+        """What a page sends back, to ask for any later news."""
+        return f"{self.version}-{int(self.is_building)}"
+
+    @property
+    def as_json(self) -> str:
+        return json.dumps(vars(self) | {"stamp": self.stamp}).replace("<", "\\u003c")
 
 
 class Server(ThreadingTCPServer):
@@ -50,8 +61,13 @@ class Server(ThreadingTCPServer):
                 return
         raise InputError(f"Port {port} cannot be used. Choose another with --port.")
 
-    def announce(self, changed: list[str], error: str) -> None:
-        """Tell the open pages how a build ended, unless they would look the same."""
+    def announce_start(self) -> None:
+        with self._has_news:
+            self.news = replace(self.news, is_building=True)
+            self._has_news.notify_all()
+
+    def announce_end(self, changed: list[str], error: str) -> None:
+        """Tell the open pages how a build ended, and whether they would look any different."""
         version = os.urandom(8).hex()
         only_text = all(name.endswith((".html", "/search-index.js")) for name in changed)
         with self._has_news:
@@ -59,11 +75,12 @@ class Server(ThreadingTCPServer):
                 self.news = News(version, version, error)
             elif changed:
                 self.news = replace(self.news, version=version)
+            self.news = replace(self.news, is_building=False)
             self._has_news.notify_all()
 
-    def news_after(self, version: str, timeout: float | None = None) -> News:
+    def news_after(self, stamp: str) -> News:
         with self._has_news:
-            self._has_news.wait_for(lambda: self.news.version != version, timeout)
+            self._has_news.wait_for(lambda: self.news.stamp != stamp, _POLL_SECONDS)
             return self.news
 
 
@@ -79,10 +96,10 @@ class _Handler(SimpleHTTPRequestHandler):
         # Any other host name means that a foreign page has pointed its own at this machine.
         if self.headers.get("Host", "localhost").partition(":")[0] not in _HOSTS:
             return self.send_error(HTTPStatus.FORBIDDEN)
-        news = self.server.news_after("")  # there is nothing to show before the first build ends
+        news = self.server.news
         if self.path.startswith(_NEWS):
-            news = self.server.news_after(self.path.partition("?")[2], timeout=25)
-            return self._send(HTTPStatus.OK, "application/json", json.dumps(vars(news)).encode())
+            news = self.server.news_after(self.path.partition("?")[2])
+            return self._send(HTTPStatus.OK, "application/json", news.as_json.encode())
         name = self.translate_path(self.path)
         file = Path(name, "index.html") if name.endswith("/") else Path(name)
         if "\0" in name or file.name.startswith("."):
@@ -108,10 +125,10 @@ class _Handler(SimpleHTTPRequestHandler):
         try:
             page = file.read_bytes()
         except OSError:
-            page = f"{_BLANK}{'' if news.error else 'There is no such page.'}".encode()
-            status = HTTPStatus.OK if news.error else HTTPStatus.NOT_FOUND
-        state = json.dumps(vars(news)).replace("<", "\\u003c")
-        script = f"<script>{{const news = {state};\n{_SCRIPT}}}</script>"
+            may_come = news.error or news.is_building
+            page = f"{_BLANK}{'' if may_come else 'There is no such page.'}".encode()
+            status = HTTPStatus.OK if may_come else HTTPStatus.NOT_FOUND
+        script = f"<script>{{const news = {news.as_json};\n{_SCRIPT}}}</script>"
         return self._send(status, "text/html; charset=utf-8", page + script.encode())
 
     def _send_pdf(self, file: Path, news: News) -> io.BytesIO:
@@ -119,7 +136,7 @@ class _Handler(SimpleHTTPRequestHandler):
             if pdf := self.server.pdf(file.stem):
                 return self._send(HTTPStatus.OK, "application/pdf", pdf)
         except (LabpressError, OSError) as error:
-            news = replace(news, error=str(error))
+            news = replace(self.server.news, error=str(error))
         return self._send_page(file, news)
 
     def _send(self, status: HTTPStatus, kind: str, content: bytes) -> io.BytesIO:
