@@ -69,7 +69,7 @@ class Stages:
         uses = {report.name: report.uses for report in group if report.uses}
         job: Job = CheckParameters(first.experiment, params, uses)
         if first.notebook:
-            job = CheckNotebook(first.notebook, self._read(first.notebook).parameters, params)
+            job = CheckNotebook(first.notebook, self._read(first.notebook).parameters, params, uses)
         return dict(self._answer(first, "check", job, "urls.json"))
 
     def download(self, addresses: list[str]) -> dict[str, Path]:
@@ -92,12 +92,11 @@ class Stages:
         job: Job
         if report.key_to:
             return self._run(report, "results", self._key(report, used), "collecting values").folder
+        given = report.params, downloads, self._grouped(report, used), report.inputs
         if report.notebook:
-            code = self._read(report.notebook).code
-            job = RunNotebook(report.notebook, code, report.params, downloads)
+            job = RunNotebook(report.notebook, self._read(report.notebook).code, *given)
         elif report.experiment:
-            handed = self._grouped(report, used)
-            job = RunExperiment(report.experiment, report.params, downloads, handed, report.inputs)
+            job = RunExperiment(report.experiment, *given)
         else:
             return self._no_results
         return self._run(report, "results", job, "running the experiment").folder

@@ -1,5 +1,6 @@
 """A Jupyter notebook's cells, without the outputs that were saved with them."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -12,6 +13,16 @@ from report.errors import InputError
 
 _CURRENT_FORMAT = 4
 _TAGS_OF_EXECUTION = {"parameters", "raises-exception", "results", "skip-execution"}
+# What other tools write, and the tag that means the same.
+_SYNONYMS = {"injected-parameters": "parameters", "solutions": "solution"}
+_QUARTO_OPTIONS = {
+    "echo: false": "remove-input",
+    "output: false": "remove-output",
+    "include: false": "remove-cell",
+    "eval: false": "skip-execution",
+    "error: true": "raises-exception",
+}
+_QUARTO_OPTION = re.compile(r"(?m)^# ?\| *(\w+): *(.*?) *$")
 # How nbgrader and Otter mark an answer, or the tests that would give it away, inside a cell.
 _MARKED_SOLUTION = re.compile(
     r"(?m)^[\s#=]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)\b|# (SOLUTION( NO PROMPT)?|HIDDEN)$"
@@ -35,6 +46,7 @@ class Cell:
     source: str
     tags: frozenset[str] = frozenset()
     attachments: dict[str, Any] = field(default_factory=dict)
+    raw_format: str = ""
 
     @property
     def is_solution(self) -> bool:
@@ -45,7 +57,6 @@ class Cell:
 class Notebook:
     path: Path
     cells: tuple[Cell, ...]
-    metadata: dict[str, Any]
 
     @property
     def code(self) -> tuple[Code, ...]:
@@ -68,6 +79,10 @@ def cell_name(notebook: Path | str, kind: str, number: int) -> str:
     return f"{notebook}, {'Markdown' if kind == 'markdown' else kind} cell {number}"
 
 
+def code_digest(code: tuple[Code, ...]) -> str:
+    return hashlib.sha256(ascii(code).encode()).hexdigest()
+
+
 def read_notebook(path: Path) -> Notebook:
     if not find_spec("IPython") or not find_spec("nbformat"):
         raise InputError(f'{path.name} needs IPython. Run: pip install "labpress[notebooks]"')
@@ -77,7 +92,7 @@ def read_notebook(path: Path) -> Notebook:
         language = metadata.get("kernelspec", {}).get("language") or "python"
         if not language.lower().startswith("python"):
             raise InputError(f"{path.name} is written in {language}. labpress runs only Python.")
-        return Notebook(path, tuple(_cells(content["cells"])), metadata)
+        return Notebook(path, tuple(_cells(content["cells"])))
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
@@ -104,12 +119,20 @@ def _cells(saved: list[Any]) -> Iterator[Cell]:
         kind, source = cell["cell_type"], "".join(cell["source"]).replace("\r\n", "\n")
         if source.strip():
             counts[kind] += 1
-            tags = _tags(source, cell.get("metadata", {}))
-            yield Cell(kind, counts[kind], source, tags, cell.get("attachments") or {})
+            metadata, attachments = cell.get("metadata", {}), cell.get("attachments") or {}
+            raw_format = metadata.get("raw_mimetype") or metadata.get("format") or ""
+            yield Cell(kind, counts[kind], source, _tags(source, metadata), attachments, raw_format)
 
 
 def _tags(source: str, metadata: dict[str, Any]) -> frozenset[str]:
-    tags = {tag.strip().lower().replace("_", "-") for tag in metadata.get("tags", [])}
+    written = list(metadata.get("tags", []))
+    for option, value in _QUARTO_OPTION.findall(source):
+        if option == "tags":
+            written += re.findall(r"[\w-]+", value)
+        elif tag := _QUARTO_OPTIONS.get(f"{option}: {value.lower()}"):
+            written.append(tag)
+    tags = {tag.strip().lower().replace("_", "-") for tag in written}
+    tags = {_SYNONYMS.get(tag, tag) for tag in tags}
     if metadata.get("nbgrader", {}).get("solution") or _MARKED_SOLUTION.search(source):
         tags.add("solution")
     return frozenset(tags)

@@ -1,0 +1,1 @@
+"""A notebook's cells and outputs, as the parts of a document."""

@@ -1,0 +1,124 @@
+"""A notebook's page: which of its cells and outputs are shown, and in what form."""
+
+import base64
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+from report.errors import BuildError
+from report.project.files import short_name
+from report.project.notebook import Cell, Notebook, cell_name, code_digest, read_notebook
+from report.render.document.jobs import WritePage
+from report.render.document.page import write_document
+from report.render.exhibits.frames import Frames
+from report.render.language.language import Language
+from report.render.notebook.blocks import Blocks
+from report.render.source.front_matter import blanked, read_front_matter
+from report.render.source.passages import Passage, Ready
+from report.results import Json
+
+Part = Passage | Ready
+_RAW_AS_MARKDOWN = ("text/html", "text/markdown")
+# SymPy's way to write a formula that stands on its own.
+_DISPLAYED_INLINE = re.compile(r"(?s)\$\\displaystyle\b([^$]*)\$")
+
+
+def write_notebook(folder: Path, page: WritePage) -> None:
+    assert page.notebook
+    notebook = read_notebook(page.notebook)
+    ran = json.loads((page.results / "outputs.json").read_bytes())
+    if ran["code"] != code_digest(notebook.code):
+        raise BuildError(f"{notebook.path.name} was edited while it ran. Build it again.")
+    notebook, page = _with_front_matter(notebook, page)
+    cells = _Cells(notebook, ran["cells"], page, folder)
+    parts = [part for cell in notebook.cells for part in cells.parts_of(cell)]
+    write_document(folder, page, parts, cells.files, sheets=["notebook"])
+
+
+def _with_front_matter(notebook: Notebook, page: WritePage) -> tuple[Notebook, WritePage]:
+    """Quarto's YAML in the first cell, which then holds the title and the abstract as Markdown."""
+    if not notebook.cells or (first := notebook.cells[0]).kind == "code":
+        return notebook, page
+    name = cell_name(short_name(notebook.path, Path.cwd()), first.kind, first.number)
+    front = read_front_matter(first.source, name)
+    if (rest := blanked(first.source)) == first.source:
+        return notebook, page
+    texts = {key: text for key, text, _ in front.texts()}
+    title = ": ".join(texts[key] for key in ("title", "subtitle") if key in texts)
+    opening = [f"# {title}" if title else "", texts.get("abstract", ""), rest]
+    first = replace(first, source="\n\n".join(opening), raw_format="text/markdown")
+    return (
+        replace(notebook, cells=(first, *notebook.cells[1:])),
+        replace(page, settings=front.settings(page.settings, page.site)),
+    )
+
+
+class _Cells:
+    """Collects in `files` what the shown outputs need, and nothing that a hidden one made."""
+
+    def __init__(self, notebook: Notebook, ran: list[Json], page: WritePage, folder: Path) -> None:
+        self.files: dict[str, Path] = {}
+        self._ran, self._results = ran, page.results
+        self._name = short_name(notebook.path, Path.cwd())
+        self._home = Path(os.path.relpath(notebook.path.parent))
+        language = Language(page.settings.language, page.settings.labels)
+        self._frames, self._blocks = Frames(language), Blocks(language, folder)
+        secret = [cell for cell in notebook.cells if cell.is_solution and page.hides_solutions]
+        self._secret = {(cell.kind, cell.number) for cell in secret}
+
+    def parts_of(self, cell: Cell) -> Iterator[Part]:
+        if "remove-cell" in cell.tags or (cell.kind, cell.number) in self._secret:
+            return
+        name = cell_name(self._name, cell.kind, cell.number)
+        if cell.kind == "code":
+            yield from self._code(cell, name)
+        elif cell.kind == "markdown" or cell.raw_format in _RAW_AS_MARKDOWN:
+            yield Passage.cell(_with_attachments(cell), name, self._home)
+        else:
+            yield self._blocks.text(cell.source, "value")
+
+    def _code(self, cell: Cell, name: str) -> Iterator[Part]:
+        ran = self._ran[cell.number - 1]
+        if "remove-input" not in cell.tags:
+            yield self._blocks.code(ran["source"])
+        for output in [] if "remove-output" in cell.tags else ran["outputs"]:
+            # A solution may have updated what another cell displayed.
+            if ("code", output["written_by"]) not in self._secret:
+                yield self._output(output, f"the output of {name}")
+
+    def _output(self, output: Json, name: str) -> Part:
+        content = output["content"]
+        match output["kind"]:
+            case "display":
+                return self._display(content)
+            case "markdown":
+                return Passage.cell(content, name, self._home)
+            case "latex":
+                alone = _DISPLAYED_INLINE.fullmatch(content.strip())
+                return Passage.cell(f"$${alone[1]}$$" if alone else content, name, self._home)
+            case kind:
+                return self._blocks.text(content, kind)
+
+    def _display(self, entry: Json) -> Ready:
+        if "kind" in entry and (file := entry.get("file")):  # a table is all in the page
+            self.files[file] = self._results / file
+        screen, paper = (self._frames.display(entry, self._results, on) for on in (False, True))
+        return self._blocks.display(screen, paper, self._frames.words(entry, self._results))
+
+
+def _with_attachments(cell: Cell) -> str:
+    """Each pasted picture as a data address, the longest names first as one may begin another."""
+    source = cell.source
+    for name in sorted(cell.attachments, key=len, reverse=True):
+        for mime, content in cell.attachments[name].items():
+            text = "".join(content).strip()
+            is_svg_source = text.startswith("<")
+            encoded = base64.b64encode(text.encode()).decode() if is_svg_source else text
+            address = f"data:{mime};base64,{''.join(encoded.split())}"
+            for written in (name, quote(name), name.replace(" ", "%20")):
+                source = source.replace(f"attachment:{written}", address)
+    return source
