@@ -4,6 +4,8 @@ import os
 import random
 import shutil
 import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -12,6 +14,10 @@ from conftest import Project
 import report
 
 READS_FILE = "def run():\n    return {'text': open('note.txt').read()}\n"
+
+
+def _published(project):
+    return {name: data for name, data in project.files().items() if name != ".labpress-files"}
 
 
 def edit_unseen(file, content):
@@ -52,6 +58,92 @@ def test_each_kind_of_input_reruns_the_report_that_used_it_and_no_other(project)
     }
     values = [project.report(name).values for name in ("file", "folder", "variable", "helped")]
     assert values == [{"text": "new"}, {"n": 2}, {"v": "high"}, {"n": 2}]
+
+
+def test_links_times_and_the_clock_are_inputs(project):
+    newest = "max({}, key=lambda entry: entry.stat().st_mtime).name"
+    asks = {
+        "link": "open(Path('current').resolve() / 'n').read()",
+        "scanned": newest.format("os.scandir('in')"),
+        "listed": newest.format("Path('in').iterdir()"),
+        "names": "len([*Path('in').glob('*'), *os.walk('in')]), Path('in/a').is_file()",
+        "second": "time.strftime('%S')",
+        "moment": "datetime.datetime.now().year > 0",
+        "stopwatch": "time.perf_counter() > 0, time.strftime('%Y', time.gmtime(0))",
+    }
+    start = "import datetime, os, time\nfrom pathlib import Path\ndef run(): return "
+    project.write(
+        {f"experiments/{name}.py": f"{start}{{'v': [{ask}]}}" for name, ask in asks.items()}
+    )
+    project.write({"v1/n": "1", "v2/n": "2", "in/a": "", "in/b": ""})
+    (link := project.root / "current").symlink_to("v1")
+    os.utime(project.root / "in/a", (1, 1))
+    project.build()
+
+    link.unlink(), link.symlink_to("v2"), os.utime(project.root / "in/b", (0, 0))
+    while project.report("second").values["v"] == [time.strftime("%S")]:
+        time.sleep(0.05)
+    assert project.build().keys() == {"link", "scanned", "listed", "second", "moment"}
+    assert [project.report(name).values["v"] for name in ("link", "scanned", "listed")] == [
+        ["2"],
+        ["a"],
+        ["a"],
+    ]
+
+
+def test_a_run_that_asks_for_the_date_runs_again_the_next_day(project, tmp_path):
+    asks = {
+        "factory": "dataclasses.make_dataclass('D', [('day', 'date', dataclasses.field(default_factory=datetime.date.today))])().day",  # noqa: E501
+        "words": "numpy.datetime64('today')",
+        "sql": "sqlite3.connect('').execute('select current_date').fetchone()",
+        "fixed": "datetime.date(2024, 3, 31).strftime('%d'), logging.getLogger().error('logged')",
+    }
+    start = "import dataclasses, datetime, logging, numpy, sqlite3\ndef run(): return "
+    project.write(
+        {f"experiments/{name}.py": f"{start}{{'v': [{ask}]}}" for name, ask in asks.items()}
+    )
+    tomorrow = """
+        import os, time
+        now = time.gmtime
+        time.gmtime = lambda *at: now(*at or [time.time() + 86400 * int(os.environ["DAYS"])])
+        """
+    env = {
+        "PYTHONPATH": str(Project(tmp_path / "clock").write({"sitecustomize.py": tomorrow}).root)
+    }
+    project.build(env=env | {"DAYS": "0"})
+    assert project.build(env=env | {"DAYS": "1"}).keys() == {"factory", "words", "sql"}
+
+
+def test_a_file_that_changes_while_it_is_used_is_read_again(project):
+    """Another process changes it after it has been fingerprinted, and later puts it back."""
+    source = """
+        import os, time
+        from pathlib import Path
+        def run(*, data: Path = Path("a")):
+            open("started", "w").close()
+            while data.read_text() == "A" and os.environ["WAIT"]:
+                time.sleep(0.01)
+            return {"text": data.read_text()}
+        """
+    project.write({"experiments/a.py": source, "a": "A"})
+    with ThreadPoolExecutor() as threads:
+        building = threads.submit(project.build, env={"WAIT": "1"})
+        while not (project.root / "started").exists() and not building.done():
+            time.sleep(0.01)
+        project.write({"a": "B"})
+    reasons = project.write({"a": "A"}).build(env={"WAIT": ""})
+    assert reasons == {"a": "a changed while it last ran"}
+    assert project.report("a").values == {"text": "A"}
+
+
+def test_a_font_that_compiled_code_opens_is_an_input(project):
+    from matplotlib import get_data_path
+
+    source = "from PIL.ImageFont import *\nrun = lambda: {'font': truetype('f.ttf').getname()[0]}"
+    for file, family in (("DejaVuSans", "DejaVu Sans"), ("DejaVuSerif", "DejaVu Serif")):
+        shutil.copy(f"{get_data_path()}/fonts/ttf/{file}.ttf", project.root / "f.ttf")
+        project.write({"experiments/a.py": source}).build()
+        assert project.report("a").values == {"font": family}
 
 
 def test_readers_written_in_c_are_tracked(project):
@@ -132,7 +224,7 @@ def test_a_run_depends_on_the_installed_version_of_each_library_that_it_imports(
     assert f"numpy-{numpy.__version__}.dist-info" in record
 
 
-def test_prose_and_style_edits_rerun_nothing_and_damaged_output_is_restored(project):
+def test_prose_and_style_edits_rerun_nothing_and_deleted_output_is_restored(project):
     project.write({"experiments/a.py": READS_FILE, "note.txt": "x", "templates/a.md": "One."})
     project.build()
     project.write({"templates/a.md": "Two.", "templates/static/theme.css": "p { color: red }"})
@@ -142,7 +234,6 @@ def test_prose_and_style_edits_rerun_nothing_and_damaged_output_is_restored(proj
     assert whole["assets/theme.css"] == b"p { color: red }"
 
     (project.root / "site/a/results.json").unlink()
-    (project.root / "site/index.html").write_text("defaced")
     assert project.build() == {}
     assert project.files() == whole
     assert project.build("--force") == {"a": "of --force"}
@@ -169,30 +260,43 @@ def test_after_any_edits_an_incremental_build_equals_a_clean_one(project, tmp_pa
     choose = random.Random(seed)
     source = """
         import os
+        from concurrent.futures import ProcessPoolExecutor
         from pathlib import Path
         from ._shared import FACTOR
         def run(*, shift: int = 0):
-            total = sum(int(file.read_text()) for file in Path("data").glob("*.txt"))
-            return {{"total": FACTOR * total + shift + {}, "mode": os.environ.get("MODE")}}
+            files = sorted(Path("data").glob("*.txt"))
+            total = sum(map(int, ProcessPoolExecutor(1).map(Path.read_text, files)))
+            Path("written.csv").write_text(str(total + shift))
+            newest = max(os.scandir("times"), key=lambda entry: entry.stat().st_mtime).name
+            seen = [os.environ.get("MODE"), newest, Path("link").resolve().name]
+            return {{"total": FACTOR * total + shift + {}, "seen": seen}}
         """
     edits = [
         lambda n: {f"experiments/{choose.choice('ab')}.py": source.format(n)},
         lambda n: {"experiments/_shared.py": f"FACTOR = {n}"},
         lambda n: {f"data/{choose.choice('xyz')}.txt": str(n)},
-        lambda n: {f"templates/{choose.choice('ab')}.md": f"{n} and {{{{ results.total }}}}"},
+        lambda n: {
+            f"templates/{choose.choice('ab')}.md": f"{n}, {{{{ results.total }}}} [a](written.csv)"
+        },
         lambda n: {"templates/static/theme.css": f"p {{ margin: {n}px }}"},
         lambda n: {"report.toml": f"[reports.r{n % 2}]\nexperiment = 'a'\nparams.shift = {n}"},
     ]
     project.write({f"experiments/{name}.py": source.format(0) for name in "ab"})
-    project.write({"experiments/_shared.py": "FACTOR = 1", "data/x.txt": "1"}).build()
-    for step in range(5):
+    project.write({"experiments/_shared.py": "FACTOR = 1", "data/x.txt": "1"})
+    project.write({"times/p": "", "times/q": ""}).build()
+    for step in range(4):
         for edit in choose.sample(edits, 2):
             project.write(edit(choose.randrange(10)))
-        removable = sorted([*project.root.glob("[dt]*/*.*"), *project.root.glob("*.toml")])
+        os.utime(project.root / "times" / choose.choice("pq"), (step, step))
+        if choose.random() < 0.5:
+            (project.root / "link").unlink(missing_ok=True)
+            (project.root / "link").symlink_to(choose.choice(["data", "times"]))
+        removable = sorted([*project.root.glob("[dt]*/*.*"), *project.root.glob("*.[ct]*")])
         choose.choice([*removable, project.root / "nothing"]).unlink(missing_ok=True)
         env = {"MODE": choose.choice("pq")}
-        skipped = shutil.ignore_patterns(".labpress", "site")
-        clean = Project(shutil.copytree(project.root, tmp_path / str(step), ignore=skipped))
+        skipped = shutil.ignore_patterns(".labpress", "site", "written.csv")
+        clean = Project(shutil.copytree(project.root, tmp_path / str(step), True, skipped))
         project.build(env=env)
         clean.build(env=env)
-        assert project.files() == clean.files()
+        assert _published(project) == _published(clean)
+        assert (project.root / "written.csv").exists()

@@ -20,10 +20,10 @@ READERS = {
     ),
     "duckdb": (
         "import duckdb",
-        """duckdb.sql("from '{}/a.csv'").fetchone()[0]
-        duckdb.execute('select n from read_parquet(?)', ['{}/parts/*.parquet']).fetchone()[0]
-        duckdb.read_csv('{}/b.csv').fetchone()[0]
-        duckdb.connect('views.duckdb', read_only=True).sql('from stored').fetchone()[0]""",
+        """duckdb.sql("from '{}/a.csv'").fetchall()[0][0]
+        duckdb.execute('select n from read_parquet(?)', ['{}/parts/*.parquet']).fetchall()[0][0]
+        duckdb.read_csv('{}/b.csv').fetchall()[0][0]
+        duckdb.connect('views.duckdb', read_only=True).sql('from stored').fetchall()[0][0]""",
     ),
     "pyarrow": (
         "import pyarrow as pa",
@@ -32,7 +32,7 @@ READERS = {
     ),
     "sqlite": (
         "import sqlite3",
-        """sqlite3.connect(':memory:').executescript("/**/ attach '{}/t.db' as b").execute('select n from t').fetchone()[0]""",  # noqa: E501
+        """sqlite3.connect(':memory:').executescript("/**/ attach '{}/t.db' as b").execute('select n from t').fetchall()[0][0]""",  # noqa: E501
     ),
     "lightgbm": (
         "import lightgbm",
@@ -70,7 +70,7 @@ ONLY_COMPUTES = """
         seaborn.lineplot(frame, x="x", y="y")
         return {
             "slope": round(smf.ols("y ~ x", frame).fit().params["x"], 6),
-            "sum": duckdb.sql("select sum(y) from frame").fetchone()[0],
+            "sum": duckdb.sql("select sum(y) from frame").fetchall()[0][0],
             "draw": seeded_draw(),
         }
     """

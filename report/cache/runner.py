@@ -72,6 +72,7 @@ class Runner:
         self._turns = Turns()
         self._performed: set[str] = set()
         self._records: dict[str, tuple[Step, Record]] = {}
+        self._warned: dict[str, str] = {}
         self._originals: Path | None = None
 
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -214,8 +215,11 @@ class Runner:
         )
 
     def _warn(self, step: Step, messages: list[str]) -> None:
+        """What is not from users' code is often about the machine, so it is said once."""
         for message in messages:
-            self.listener.warned(step.subject, message)
+            first_subject = self._warned.setdefault(message, step.subject)
+            if step.job.runs_users_code or first_subject == step.subject:
+                self.listener.warned(step.subject, message)
 
     def _handovers(self) -> Iterator[Handover]:
         return handovers((s.subject, record) for s, record in self._records.values() if s.subject)

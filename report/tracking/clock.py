@@ -3,6 +3,8 @@
 import datetime
 import time
 from collections.abc import Iterable
+from itertools import filterfalse
+from types import FrameType
 
 from report.tracking.callers import callers, is_importing, is_users_namespace
 from report.tracking.compiled import is_understood
@@ -46,13 +48,7 @@ def _on_conversion(moment: object = None) -> None:
 
 def _on_clock(form: str | None) -> None:
     """`form` is the part of the time that the caller gets, or None for all of it."""
-    # A library's own now() or today() only passes the time on.
-    frames = (
-        f
-        for f in callers()
-        if f.f_code.co_name not in (*_WORDS, "utcnow") or is_users_namespace(f.f_globals)
-    )
-    if not (frame := next(frames, None)):
+    if not (frame := next(filterfalse(_passes_it_on, callers()), None)):
         return
     if not is_users_namespace(frame.f_globals):
         # The libraries that we know use it for stopwatches, logs and metadata.
@@ -62,3 +58,10 @@ def _on_clock(form: str | None) -> None:
         recorder.read("clock", form)
     else:
         recorder.remark("unrepeatable", _MOMENT)
+
+
+def _passes_it_on(frame: FrameType) -> bool:
+    """A library's own now() or today(), or the generated constructor of a dataclass."""
+    code = frame.f_code
+    is_a_conduit = code.co_name in (*_WORDS, "utcnow") or code.co_filename == "<string>"
+    return is_a_conduit and not is_users_namespace(frame.f_globals)

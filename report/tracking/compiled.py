@@ -11,13 +11,13 @@ from report.tracking.recorder import recorder
 # These open files only through Python, or through the functions in readers.py and databases.py.
 _UNDERSTOOD = frozenset(
     """
-    altair bottleneck brotli chardet charset-normalizer contourpy coverage cytoolz dask
-    distributed duckdb fonttools great-tables greenlet ipython joblib kiwisolver lightgbm llvmlite
-    lxml lz4 markupsafe matplotlib msgpack nh3 numba numexpr numpy orjson pandas patsy pillow
-    plotly polars polars-runtime-32 polars-runtime-64 polars-runtime-compat psutil pyarrow
-    pydantic-core python-calamine pyyaml regex rpds-py scikit-learn scipy seaborn simplejson
-    sqlalchemy statsmodels tomli tornado tqdm traitlets ujson vl-convert-python wrapt xgboost
-    xgboost-cpu xxhash zopfli zstandard
+    altair bottleneck brotli cffi chardet charset-normalizer contourpy coverage css-inline cytoolz
+    dask distributed duckdb fonttools great-tables greenlet ipython joblib kiwisolver lightgbm
+    llvmlite lxml lz4 markupsafe matplotlib msgpack multimark nh3 numba numexpr numpy orjson
+    pandas patsy pillow plotly polars polars-runtime-32 polars-runtime-64 polars-runtime-compat
+    psutil pyarrow pydantic-core python-calamine pyyaml regex rpds-py scikit-learn scipy seaborn
+    simplejson sqlalchemy statsmodels tomli tornado tqdm traitlets ujson vl-convert-python wrapt
+    xgboost xgboost-cpu xxhash zopfli zstandard
     """.split()
 )
 _DATABASES_OF_PYTHON = ("_dbm.", "_gdbm.")
@@ -37,7 +37,7 @@ def note_extension(file: str) -> None:
             _note_unseen(library_of(file))
 
 
-def _on_dlopen(name: object) -> None:
+def on_dlopen(name: object) -> None:
     # ctypes' own modules come first, and then whoever asked.
     frames = (frame for frame in callers() if not is_platform(frame.f_code.co_filename))
     asker = next(frames, None)
@@ -60,4 +60,4 @@ def _note_unseen(library: str) -> None:
     recorder.remark("unseen library", f"uses {outermost}{through}, whose reads cannot be seen")
 
 
-AUDITED: dict[str, Callable[..., None]] = {"ctypes.dlopen": _on_dlopen}
+AUDITED: dict[str, Callable[..., None]] = {"ctypes.dlopen": on_dlopen}

@@ -9,6 +9,7 @@ from functools import partial
 from types import ModuleType
 
 from report.tracking.callers import callers, is_users_namespace
+from report.tracking.compiled import on_dlopen
 from report.tracking.imports import when_imported
 from report.tracking.recorder import recorder
 from report.tracking.wrapping import Observer, replace_in_package, watch
@@ -109,6 +110,7 @@ def _unseen_from_users(what: str) -> Observer:
 
 _ARROW_FILES = "pyarrow's file systems"
 _WATCHED: dict[str, dict[str, Observer]] = {
+    "cffi.api": {"FFI.dlopen": lambda _, name, *__: on_dlopen(name)},
     "lightgbm": {
         "train cv Dataset.__init__ Booster.__init__ Booster.predict Booster.refit": _boosts,
         "Booster.save_model Dataset.save_binary": writes,
