@@ -35,7 +35,8 @@ from report.render.exhibits.jobs import chart_libraries
 from report.render.pdf.jobs import COMBINED, MakePdf
 from report.results import Json
 from report.schedule import Schedule
-from report.stages import Stages
+from report.stages.computing import Computing
+from report.stages.presenting import Presenting
 from report.workers.job import Job
 from report.workers.pool import Workers
 
@@ -75,14 +76,14 @@ def build(project: Project, options: Options, workers: Workers, listener: Listen
         raise
 
 
-def _build(stages: Stages, options: Options) -> list[str]:
+def _build(stages: Presenting, options: Options) -> list[str]:
     project, runner = stages.project, stages.runner
     site = open_site(project, options.out, options.audience, options.overwrite, options.is_draft)
     history = read_history(project.history, partial(runner.listener.warned, ""))
     schedule = Schedule(project, runner, options.keep_going)
 
     reports = _chosen(project, options.only, site)
-    built = _make(stages, schedule, reports, _presenter(stages, history, options.makes_pdfs))
+    built = _make(schedule, reports, _presenter(stages, history, options.makes_pdfs))
     parts = _with_kept(stages, schedule, site, built)
     records = open_records(project, parts, history, site)
     files = _all_files(stages, site, parts, records, options)
@@ -104,10 +105,9 @@ def _chosen(project: Project, names: tuple[str, ...], site: Output) -> Sequence[
     return select(project, names) if names else in_order(project)
 
 
-def _make(
-    stages: Stages, schedule: Schedule, reports: Sequence[Report], present: Present
-) -> dict[str, Part]:
+def _make(schedule: Schedule, reports: Sequence[Report], present: Present) -> dict[str, Part]:
     """Take each report from its parameters to guarded results, and have it presented."""
+    stages = Computing(schedule.project, schedule.runner)
     filled = schedule.by_experiment(stages.fill_rows, reports)
     reports = [filled.get(report.name, report) for report in reports]
     urls = schedule.by_experiment(stages.check_parameters, reports)
@@ -127,7 +127,7 @@ def _make(
     return stages.runner.settle(make_all)
 
 
-def _presenter(stages: Stages, history: History, makes_pdfs: bool) -> Present:
+def _presenter(stages: Presenting, history: History, makes_pdfs: bool) -> Present:
     def present(report: Report, results: Path, used: dict[str, Path]) -> Part:
         check_guards(report, results)
         page = stages.page(report, results, used, history.previous(report.name, results))
@@ -141,7 +141,7 @@ def _presenter(stages: Stages, history: History, makes_pdfs: bool) -> Present:
 
 
 def _with_kept(
-    stages: Stages, schedule: Schedule, site: Output, built: dict[str, Part]
+    stages: Presenting, schedule: Schedule, site: Output, built: dict[str, Part]
 ) -> list[Part]:
     """The reports that were not built stay as they are published, marked if they failed."""
     for name, error in broken_anchors(built.values()).items():
@@ -156,7 +156,7 @@ def _with_kept(
 
 
 def _all_files(
-    stages: Stages, site: Output, parts: list[Part], records: Records, options: Options
+    stages: Presenting, site: Output, parts: list[Part], records: Records, options: Options
 ) -> dict[str, Source]:
     keeps_some = any(not part.page for part in parts)
     files = site.published("assets") if keeps_some else {}
@@ -170,7 +170,7 @@ def _all_files(
     return files | site_files(stages.index(parts, records, bool(combined)))
 
 
-def _to_combine(stages: Stages, parts: list[Part]) -> list[Part]:
+def _to_combine(stages: Presenting, parts: list[Part]) -> list[Part]:
     """It is laid out from the pages, so it needs every one of them to have been built."""
     built = {part.report.name: part for part in parts if part.page}
     wanted = [report.name for report in stages.project.combined]
@@ -191,7 +191,7 @@ def pdf(
             return None
         present = _presenter(stages, read_history(project.history, lambda _: None), False)
         needed = select(project, [report.name for report in wanted])
-        built = _make(stages, Schedule(project, stages.runner), needed, present)
+        built = _make(Schedule(project, stages.runner), needed, present)
         parts = [built[report.name] for report in wanted]
         done = stages.pdf(parts[0]) if own else stages.combined_pdf(parts)
         return (done.folder / file).read_bytes()
@@ -209,9 +209,7 @@ def verify(project: Project, out: Path, workers: Workers, listener: Listener) ->
         runner = Runner(Cache(Path(folder).resolve(), "verify"), workers, listener, [RunExperiment])
         needed = select(project, [report.name for report in shown])
         with runner.leaving_outputs_alone():
-            fresh = _make(
-                Stages(project, runner), Schedule(project, runner), needed, _results_alone
-            )
+            fresh = _make(Schedule(project, runner), needed, _results_alone)
         found = list(differences({r.folder: fresh[r.name].results for r in shown}, out))
     return [*found, *leftovers({report.folder for report in project.reports}, out)]
 
@@ -219,13 +217,13 @@ def verify(project: Project, out: Path, workers: Workers, listener: Listener) ->
 def describe(project: Project, options: Options, workers: Workers, listener: Listener) -> Json:
     """The summary and the parameters of the project's first experiment."""
     with _open_stages(project, options, workers, listener) as stages:
-        return stages.describe(project.reports[0])
+        return Computing(project, stages.runner).describe(project.reports[0])
 
 
 @contextmanager
 def _open_stages(
     project: Project, options: Options, workers: Workers, listener: Listener
-) -> Iterator[Stages]:
+) -> Iterator[Presenting]:
     name = f"run-{project.reports[0].name}" if project.is_single_run else "build"
     cache = Cache(project.root / ".labpress", name)
     with exclusive(cache.folder, options.out.resolve(), listener.waiting):
@@ -237,7 +235,7 @@ def _open_stages(
         entries = {report.entry for report in project.reports if not report.key_to}
         for name in sorted(entries - {report.entry for report in shown.reports}):
             listener.warned(name, _LEFT_OUT)
-        yield Stages(shown, runner, options.audience, options.has_pdfs)
+        yield Presenting(shown, runner, options.audience, options.has_pdfs)
 
 
 def _results_alone(report: Report, results: Path, _used: dict[str, Path]) -> Part:

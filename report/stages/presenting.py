@@ -1,23 +1,16 @@
-"""Each stage of a build, as steps for the runner."""
+"""The stages that take results to pages, PDFs and the site around them."""
 
 import json
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from report.cache.runner import Done, Runner, Step
-from report.errors import LabpressError
-from report.execute.jobs import CheckParameters, Describe, RunExperiment
-from report.execute.notebook.jobs import CheckNotebook, DescribeNotebook, RunNotebook
-from report.inputs.urls import Url, fetch
 from report.project.audience import Audience
 from report.project.files import short_name, template_of
 from report.project.model import Project, Report, Roster
-from report.project.notebook import read_notebook
-from report.project.roster import with_offered_columns
 from report.project.settings import Settings
 from report.publish.site import Part, Records
 from report.render.document.jobs import WritePage
@@ -25,81 +18,28 @@ from report.render.exhibits.jobs import CopyChartScripts, DrawCharts, charts_in
 from report.render.language.catalogue import labels_for
 from report.render.pdf.jobs import CombinePdfs, MakePdf
 from report.render.site.jobs import (
-    CollectKey,
     CopyAssets,
     MarkOutdated,
     RosterEntry,
     WriteIndex,
 )
-from report.results import Json, Results
-from report.tracking.fingerprints import digest
+from report.results import Json
+from report.stages.steps import grouped, step_of
 from report.workers.job import Job
 
 
 @dataclass
-class Stages:
-    """Results are the same for every audience. Each has its own pages in the cache."""
+class Presenting:
+    """Each audience has its own pages in the cache."""
 
     project: Project
     runner: Runner
-    audience: Audience = Audience.AUTHOR
-    links_pdfs: bool = True
+    audience: Audience
+    links_pdfs: bool
 
     def __post_init__(self) -> None:
-        self._downloads: dict[str, Path | LabpressError] = {}
         self._assets: Done | None = None
         self._copying_assets = threading.Lock()
-        self._read = cache(read_notebook)
-
-    def describe(self, report: Report) -> Json:
-        job: Job = Describe(report.experiment)
-        if report.notebook:
-            job = DescribeNotebook(report.notebook, self._read(report.notebook).parameters)
-        return dict(self._answer(report, "about", job, "about.json"))
-
-    def fill_rows(self, group: list[Report]) -> dict[str, Report]:
-        """Rows of one experiment, given those of their columns that turn out to be parameters."""
-        rows = [report for report in group if report.row and report.row.offers is not None]
-        parameters = self.describe(rows[0])["flags"] if rows else ()
-        return {report.name: with_offered_columns(report, parameters) for report in rows}
-
-    def check_parameters(self, group: list[Report]) -> dict[str, list[str]]:
-        """Of one experiment, before anything runs. Returns the URLs that each report asks for."""
-        first, params = group[0], {report.name: report.params for report in group}
-        uses = {report.name: report.uses for report in group if report.uses}
-        job: Job = CheckParameters(first.experiment, params, uses)
-        if first.notebook:
-            job = CheckNotebook(first.notebook, self._read(first.notebook).parameters, params, uses)
-        return dict(self._answer(first, "check", job, "urls.json"))
-
-    def download(self, addresses: list[str]) -> dict[str, Path]:
-        """Each address is asked once, however many reports read it."""
-        copies = {}
-        for address in addresses:
-            if address not in self._downloads:
-                folder = self.runner.cache.make(self.runner.cache.folder / "downloads")
-                try:
-                    self._downloads[address] = fetch(Url(address), folder)
-                except LabpressError as error:
-                    self._downloads[address] = error
-            if isinstance(outcome := self._downloads[address], LabpressError):
-                raise outcome
-            copies[address] = outcome
-        return copies
-
-    def results(self, report: Report, downloads: dict[str, Path], used: dict[str, Path]) -> Path:
-        """`used` holds the results of other reports, by their names."""
-        job: Job
-        if report.key_to:
-            return self._run(report, "results", self._key(report, used), "collecting values").folder
-        given = report.params, downloads, self._grouped(report, used), report.inputs
-        if report.notebook:
-            job = RunNotebook(report.notebook, self._read(report.notebook).code, *given)
-        elif report.experiment:
-            job = RunExperiment(report.experiment, *given)
-        else:
-            return self._no_results
-        return self._run(report, "results", job, "running the experiment").folder
 
     def page(
         self, report: Report, results: Path, used: dict[str, Path], previous: Json | None
@@ -116,14 +56,14 @@ class Stages:
             notebook=report.notebook,
             is_unlisted=bool(report.secret_folder),
             previous=previous,
-            used={} if report.key_to else self._grouped(report, used),
+            used={} if report.key_to else grouped(self.project, report, used),
             pages=self._linkable_from_sheets if report.is_in(*self._classes) else self._linkable,
             site=self.project.site,
         )
-        return self._run(report, f"{self.audience}-page", job, "writing the page")
+        return self._run(report, "page", job, "writing the page")
 
     def pdf(self, part: Part) -> Done:
-        return self._run(part.report, f"{self.audience}-pdf", self._pdf_job(part), "making the PDF")
+        return self._run(part.report, "pdf", self._pdf_job(part), "making the PDF")
 
     def combined_pdf(self, parts: Iterable[Part]) -> Done:
         site = self.project.site
@@ -163,38 +103,13 @@ class Stages:
         return MakePdf(report.folder, page, self.assets().folder, url, drawings)
 
     def _drawings(self, report: Report, page: Path) -> Path:
-        stage = f"{self.audience}-charts"
-        return self._run(report, stage, DrawCharts(page), "drawing the charts").folder
-
-    def _grouped(self, report: Report, used: dict[str, Path]) -> dict[str, Path | dict[str, Path]]:
-        """By the names in `uses`. A roster's results are by the names of its rows."""
-        return {
-            name: used.get(name)
-            or {sheet.row.name: used[sheet.name] for sheet in self.project.named(name) if sheet.row}
-            for name in report.uses
-        }
-
-    def _key(self, key: Report, results: dict[str, Path]) -> CollectKey:
-        rows = {sheet.row.name: sheet for sheet in self.project.used_by(key) if sheet.row}
-        return CollectKey(
-            authors={row: "; ".join(sheet.settings.public.authors) for row, sheet in rows.items()},
-            results={row: results[sheet.name] for row, sheet in rows.items()},
-            folders={row: sheet.folder for row, sheet in rows.items()},
-            settings=key.settings,
-        )
+        return self._run(report, "charts", DrawCharts(page), "drawing the charts").folder
 
     def _key_settings(self, key: Report) -> Settings:
         roster = next(roster for roster in self.project.rosters if roster.name == key.key_to)
         labels = labels_for(key.settings.language, key.settings.labels)
         kind = labels["Marker’s key" if roster.is_class else "Overview"]
         return replace(key.settings, title=f"{roster.title or roster.name}: {kind}")
-
-    @cached_property
-    def _no_results(self) -> Path:
-        folder = self.runner.cache.make(self.runner.cache.folder / "no-results")
-        Results().save(folder)
-        (folder / "code.json").write_text(json.dumps({"summary": "", "files": {}}))
-        return folder
 
     @cached_property
     def _linkable(self) -> dict[str, str]:
@@ -219,15 +134,7 @@ class Stages:
         return [roster.name for roster in self.project.rosters if roster.is_class]
 
     def _run(self, report: Report, stage: str, job: Job, doing: str) -> Done:
-        return self.runner.run(Step(f"reports/{report.name}/{stage}", job, report.name, doing))
-
-    def _answer(self, report: Report, question: str, job: Job, file: str) -> Any:
-        # Notebooks in different folders may share a name.
-        name = report.experiment + (
-            f"-{digest(str(report.notebook))[:8]}" if report.notebook else ""
-        )
-        done = self.runner.run(Step(f"experiments/{name}/{question}", job))
-        return json.loads((done.folder / file).read_bytes())
+        return self.runner.run(step_of(report, f"{self.audience}-{stage}", job, doing))
 
 
 def _entry(roster: Roster, parts: Sequence[Part]) -> RosterEntry:

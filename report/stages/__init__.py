@@ -1,0 +1,1 @@
+"""Each stage of a build, as steps for the runner."""
