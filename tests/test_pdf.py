@@ -1,13 +1,12 @@
 """Reports on paper."""
 
-import shutil
+import os
 import subprocess
+import sys
 
 import pytest
 from conftest import Project
 from pypdf import PdfReader
-
-pytestmark = pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
 
 FILES = {
     "report.toml": """
@@ -31,7 +30,7 @@ FILES = {
         from matplotlib.figure import Figure
 
         def run():
-            figures = {name: Figure() for name in {"p", "q", "r", "s"}}
+            figures = {name: Figure() for name in {"p", "q"}}
             for figure in figures.values():
                 figure.subplots().scatter(*np.random.default_rng(0).random((2, 500)))
             wide = {f"column_{c}": [f"W{c}x{row}W" for row in range(3)] for c in range(27)}
@@ -63,6 +62,70 @@ FILES = {
 }
 
 
+COURSE = {
+    "report.toml": """
+        [site]
+        title = "The course"
+        url = "https://example.org/course/"
+        combined_pdf = true
+
+        [reports.compact]
+        authors = ["A Student"]
+        cover = false
+        contents = false
+        margins = "10mm"
+        logo = true
+        cover_lines = ["Number 0012"]
+
+        [reports.german]
+        language = "de"
+        """,
+    "templates/compact.md": r"""
+        # Compact
+
+        We have $\theta^* = \mathrm{MSE}$ in *αβγ и курсив*, and [notes](notes.txt).
+
+        ## Same
+        See [below](#last).
+
+        ## Last
+        """,
+    "templates/german.md": f"""
+        # Deutsch
+
+        Kurz.
+
+        ## Same
+        {"Die Wahrscheinlichkeitsverteilungen unterscheiden Standardabweichungen. " * 6}
+
+        <div style="height: 135mm"></div>
+
+        | Zeile |
+        |---|
+        {(chr(10) + " " * 8).join(f"| Z{row}Z |" for row in range(8))}
+
+        ## Last
+        """,
+    "notes.txt": "Notes",
+    "absent/sitecustomize.py": """
+        import cffi
+
+        def dlopen(self, name, *flags, found=cffi.FFI.dlopen):
+            return found(self, name.replace("subset", "absent"), *flags)
+
+        cffi.FFI.dlopen = dlopen
+        """,
+}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    """Built on a machine that has no harfbuzz-subset."""
+    project = Project(tmp_path_factory.mktemp("course")).write(COURSE)
+    project.stderr = project.call("build", env={"PYTHONPATH": str(project.root / "absent")}).stderr
+    return project
+
+
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("paper")).write(FILES)
@@ -77,6 +140,14 @@ def pdf(site, name):
 def pages(file, *area):
     text = subprocess.check_output(["pdftotext", "-layout", *area, file, "-"], encoding="utf-8")
     return [" ".join(page.split()) for page in text.split("\f")[:-1]]
+
+
+def links(file):
+    return [link.get_object() for page in PdfReader(file).pages for link in page.annotations or []]
+
+
+def addresses(file):
+    return {link["/A"]["/URI"] for link in links(file) if "/A" in link}
 
 
 def test_the_cover_contents_heads_bookmarks_and_metadata_are_there(site):
@@ -101,11 +172,7 @@ def test_nothing_passes_the_margins_and_a_long_table_links_its_csv(site):
     assert "last_name" in within
     assert "7. Seventh item" in within
     assert "first 100 of 5,000 rows" in within
-    links = [
-        a.get_object() for p in PdfReader(pdf(site, "named")).pages for a in p.annotations or []
-    ]
-    addresses = {link["/A"]["/URI"] for link in links if "/A" in link}
-    assert addresses == {"https://example.org/", "tables/long.csv"}
+    assert addresses(pdf(site, "named")) == {"https://example.org/", "tables/long.csv"}
 
 
 def test_only_the_reports_own_fonts_are_used(site):
@@ -152,3 +219,79 @@ def test_without_pango_the_pages_are_built_and_the_remedy_is_given(project):
     assert "PDFs need the Pango library" in done.stderr
     assert "install" in done.stderr.lower()
     assert b".pdf" not in project.files()["a/index.html"]
+
+
+def test_a_compact_pdf_starts_its_text_on_the_first_page_within_its_margins(course):
+    (text,) = pages(pdf(course, "compact"))
+    assert text.startswith("Compact A Student Number 0012 We have")
+    assert text.endswith("1 Same See below. 2 Last")
+    assert "Contents" not in text
+    left_edge = ["-x", "0", "-y", "0", "-W", "40", "-H", "842"]
+    assert pages(pdf(course, "compact"), *left_edge)[0].startswith("C")
+    assert not pages(pdf(course, "german"), *left_edge)[0]
+
+
+def test_the_logo_is_on_the_first_page(course):
+    corner = ["-r", "72", "-x", "31", "-y", "50", "-W", "1", "-H", "1"]
+    picture = subprocess.check_output(["pdftoppm", *corner, pdf(course, "compact")])
+    assert picture[-3:].hex() == "0b6aa2"
+
+
+def test_formulas_can_be_searched_and_italics_have_greek_and_cyrillic(course):
+    assert "We have θ* = MSE in αβγ и курсив" in pages(pdf(course, "compact"))[0]
+    assert b"Symbols" not in subprocess.check_output(["pdffonts", pdf(course, "compact")])
+
+
+def test_the_language_sets_labels_and_hyphenation(course):
+    text = pages(pdf(course, "german"))[0]
+    assert "Inhalt" in text
+    assert "\N{HYPHEN} " in text
+
+
+def test_a_split_table_has_four_rows_on_each_page(course):
+    assert [page.count("Z ") for page in pages(pdf(course, "german"))] == [4, 4]
+
+
+def test_with_the_sites_address_links_work_from_anywhere(course):
+    whole = {"https://example.org/course/compact/files/notes.txt"}
+    assert addresses(pdf(course, "compact")) == addresses(course.root / "site/all.pdf") == whole
+
+
+def test_the_combined_pdf_has_every_report_with_its_own_links_and_tags(course):
+    file = course.root / "site/all.pdf"
+    reader = PdfReader(file)
+    assert pages(file) == pages(pdf(course, "compact")) + pages(pdf(course, "german"))
+    assert reader.metadata.title == "The course"
+    assert [item.title for item in reader.outline[::2]] == ["Compact", "Deutsch"]
+    targets = [reader.named_destinations[link["/Dest"]] for link in links(file) if "/Dest" in link]
+    assert list(map(reader.get_destination_page_number, targets)) == [0, 1, 2]
+    assert "/StructTreeRoot" in reader.root_object
+    assert b"pdfuaid" in reader.root_object["/Metadata"].get_data()
+
+
+def test_without_harfbuzz_subset_one_line_gives_the_remedy(course):
+    (line,) = course.stderr.splitlines()
+    assert "harfbuzz-subset" in line
+
+
+def test_homebrews_pango_is_found_by_any_python_on_a_mac(project):
+    # ctypes searches for a Mac's libraries in Python, so that part runs here as it does there.
+    project.write(
+        {
+            "brew/lib/libpango-1.0.dylib": "",
+            "weasyprint.py": """
+                from ctypes.macholib.dyld import dyld_find
+                print(dyld_find("libpango-1.0.dylib"))
+                """,
+            "load.py": """
+                import os, platform
+                from report.render.pdf.pango import load_weasyprint
+                platform.system = lambda: "Darwin"
+                load_weasyprint()
+                assert "DYLD_FALLBACK_LIBRARY_PATH" not in os.environ
+                """,
+        }
+    )
+    environment = os.environ | {"HOMEBREW_PREFIX": str(project.root / "brew")}
+    found = subprocess.check_output([sys.executable, project.root / "load.py"], env=environment)
+    assert found.decode().strip() == str(project.root / "brew/lib/libpango-1.0.dylib")

@@ -12,13 +12,14 @@ import mathra
 from report.render.maths.tokens import FormulaError, Reader, Tokens, braced, tokenise, written
 
 _UNITS_PER_EM = 1000
+_BLEED = 40  # above and below, or rounding to pixels would shave the tallest letter
 _VIEW_BOX = re.compile(r'viewBox="([^"]*)"')
 _FOR_OTHER_USES = re.compile(r"<(title|metadata|style|text)\b.*?</\1>", re.DOTALL)
 _LOCALES = {locale["code"].partition("-")[0]: locale["code"] for locale in mathra.locales()}
 
 # mathra draws digits in one style only, unless it is given Unicode's own for the others.
 _ZEROS = {
-    **dict.fromkeys([r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\bf"], "𝟎"),
+    **dict.fromkeys([r"\mathbf", r"\boldsymbol", r"\bm", r"\pmb", r"\bf", r"\textbf"], "𝟎"),
     **dict.fromkeys([r"\mathbb", r"\mathbbm", r"\mathds"], "𝟘"),
     **dict.fromkeys([r"\mathsf", r"\sf"], "𝟢"),
     **dict.fromkeys([r"\mathtt", r"\tt"], "𝟶"),
@@ -54,8 +55,10 @@ class Words:
 def picture(tokens: Tokens, display: bool) -> Picture:
     tex, foreign = _adapted(_with_plain_operators(tokens))
     opening, _, content = _render(tex, display)["svg"].partition(">")
-    box = _VIEW_BOX.findall(opening)[0]
-    _, top, width, height = (float(number) / _UNITS_PER_EM for number in box.split())
+    left, top, width, height = map(float, _VIEW_BOX.findall(opening)[0].split())
+    if height:
+        top, height = top - _BLEED, height + 2 * _BLEED
+    box = " ".join(f"{number:.0f}" for number in (left, top, width, height))
     content = re.sub(r"mathra-\w+-", "", _FOR_OTHER_USES.sub("", content))
     if foreign:
         drawn = {int(rule[5], 16) for rule in _DRAWN_STAND_IN.finditer(content)}
@@ -63,7 +66,7 @@ def picture(tokens: Tokens, display: bool) -> Picture:
             raise FormulaError(f'"{lost[0]}" cannot be drawn there. Put it in \\text{{...}}')
         content = _DRAWN_STAND_IN.sub(lambda rule: _as_text(rule, foreign), content)
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{content}'
-    return Picture(svg, width, height, depth=top + height)
+    return Picture(svg, *(units / _UNITS_PER_EM for units in (width, height, top + height)))
 
 
 def describe(tokens: Tokens, language: str) -> Words:
@@ -92,8 +95,10 @@ def _with_plain_operators(tokens: Tokens) -> Tokens:
         if re.fullmatch("[a-zA-Z]+", written(name)):
             plain += [token, *star, *braced(name)]
         else:
-            limits = [] if star or reader.peek() == r"\limits" else [r"\nolimits"]
-            reader.put_back([r"\mathop", *braced([r"\mathrm", *braced(name)]), *limits])
+            upright = tokenise(rf"{{\mathrm{{{written(name)}}}}}".replace("-", r"\text{-}"))
+            # It puts the scripts of every \mathop above and below.
+            has_side_scripts = not star and reader.peek() in ("^", "_")
+            reader.put_back(upright if has_side_scripts else [r"\mathop", *upright])
     return plain
 
 
@@ -110,14 +115,14 @@ def _adapted(tokens: Tokens) -> tuple[str, list[str]]:
             zero, in_text = groups[-1]
             if token == "{":
                 is_text = bool(_TEXT.fullmatch(previous))
-                groups.append(("0" if is_text else _ZEROS.get(previous, zero), in_text or is_text))
+                groups.append((_ZEROS.get(previous, "0" if is_text else zero), in_text or is_text))
             elif token == "}" and len(groups) > 1:
                 groups.pop()
             elif token == "$":
                 groups[-1] = (zero, not in_text)
             elif token in _SWITCHES:
                 groups[-1] = (_ZEROS[token], in_text)
-            is_digit = token in "0123456789" and not in_text
+            is_digit = token in "0123456789"
             adapted.append(chr(ord(zero) + int(token)) if is_digit else token)
             previous = previous if token == " " else token
     return written(adapted), foreign

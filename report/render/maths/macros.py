@@ -60,7 +60,8 @@ class Macros:
             elif not self._define(token, reader):
                 expanded.append(token)
                 if token in _ARGUMENT_COUNTS and reader.peek() != "[":
-                    reader.put_back(self._arguments(token, reader))
+                    reader.put_back(arguments := self._arguments(token, reader))
+                    work += len(arguments)
             if (work := work + 1) > MAX_TOKENS:
                 raise FormulaError("it is too long, or a macro in it uses itself without end")
         return expanded

@@ -7,8 +7,10 @@ Tokens = Sequence[str]
 
 _TOKEN = re.compile(r"\\(?:begin|end)\{[a-zA-Z]+\*?\}|\\[a-zA-Z]+|\\.|\s+|.", re.DOTALL)
 _BEFORE_NAME = re.compile(r"(?<=\\begin)\s+(?=\{)|(?<=\\end)\s+(?=\{)")
-# LaTeX would drop the rest of "5% of $n$" too, which nobody who types it means.
-_COMMENT = re.compile(r"(\\.)|(?<!\d)(?<!\d )%[^\n]*\n[ \t]*|^[ \t]*%.*", re.MULTILINE)
+# LaTeX would also drop the ends of "5% of n" and "i % 2", which nobody who types them means.
+_COMMENT = re.compile(
+    r"(\\.)|(?<!\d)(?<!\d )%(?:.*\n[ \t]*|.*[a-zA-Z]{3}.*)|^[ \t]*%.*", re.MULTILINE
+)
 
 
 class FormulaError(ValueError):

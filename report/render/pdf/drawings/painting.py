@@ -87,6 +87,8 @@ class _Painter:
             yield transform(own["transform"])
         if "clip-path" in own:
             yield self._clip(own["clip-path"])
+        if is_reused and tag != "path":
+            raise UnusualSvgError(tag)
         if tag == "g" or element is self._svg:
             for child in element:
                 yield from self.element(child, style)

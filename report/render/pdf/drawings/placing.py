@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -18,6 +19,7 @@ _FAR_AWAY = -7654321
 _MARK = re.compile(rb"%d (\d+) m" % _FAR_AWAY)
 _ANY_SIZE = (-30_000, -30_000, 30_000, 30_000)
 _FORMULA_EM = 1000
+_SIZE = ("viewBox", "width", "height")
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,8 @@ class Drawings:
         operators = self._hidden(hidden_text, x, width) if hidden_text else ""
         try:
             operators = f"{paint(root, self._resources)}\n{operators}"
-            size = " ".join(
-                f'{name}="{root.get(name)}"' for name in ("width", "height") if root.get(name)
-            )
-            start = f'<svg viewBox="{x} {y} {width} {height}" {size}>'.encode()
+            size = (f' {name}="{escape(value)}"' for name, value in root.items() if name in _SIZE)
+            start = f"<svg{''.join(size)}>".encode()
         except UnusualSvgError:
             if not hidden_text:
                 return svg
