@@ -65,7 +65,7 @@ def test_macros_last_for_their_document_alone():
     ("tex", "lines"),
     [
         (
-            r"\begin{align} a \label{a} \\ b \nonumber \\ \intertext{so} c \tag{$\star$} \end{align}",
+            r"\begin{align} a\label{a} \\ b\nonumber \\ \intertext{so} c\tag{$\star$} \end{align}",
             [(("a",), None, True), ((), None, False), ((), None, False), ((), "⋆", False)],
         ),
         (r"\begin{gather*} a \\ b \tag{2b} \end{gather*}", [((), None, False), ((), "2b", False)]),
@@ -159,8 +159,8 @@ def test_any_tex_is_drawn_or_refused_with_a_message():
         *r"{}[]()^_&|$%#*=+,1x均 ",
         *re.findall(
             r"\S+",
-            r"\\ \| \left \right \frac \hat \text \def \let \newcommand \a \tag \label \eqref \color "
-            r"\begin{align} \end{align} \begin{equation} \end{equation} \intertext \operatorname",
+            r"\\ \| \left \right \frac \hat \text \def \let \newcommand \a \tag \label \eqref "
+            r"\begin{align} \end{align} \begin{equation} \end{equation} \intertext \operatorname \color",
         ),
     ]
     chance, drawn = random.Random(0), 0

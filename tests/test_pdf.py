@@ -55,6 +55,10 @@ FILES = {
         {{{{ table("long", "Long.") }}}}
 
         ## Task 3: pictures
+        {{% for width in range(100, 140) %}}
+        <p style="width: {{{{ width }}}}px">Lonely words are <b>bad</b></p>
+        {{% endfor %}}
+
         {{{{ figure("p", "Scattered points.") }}}}
 
         $$ {" + ".join(f"a_{{{n}}}" for n in range(40))} $$
@@ -98,7 +102,7 @@ COURSE = {
         ## Same
         {"Die Wahrscheinlichkeitsverteilungen unterscheiden Standardabweichungen. " * 6}
 
-        <div style="height: 135mm"></div>
+        <div style="height: 112mm"></div>
 
         | Zeile |
         |---|
@@ -152,8 +156,8 @@ def addresses(file):
 
 def test_the_cover_contents_heads_bookmarks_and_metadata_are_there(site):
     reader, text = PdfReader(pdf(site, "named")), pages(pdf(site, "named"))
-    assert text[0].startswith("On paper First Author, Second Author Statistics 101 2024-03-31")
-    third = next(n for n, page in enumerate(text, 1) if "Figure 1. Scattered" in page)
+    assert text[0].startswith("On paper First Author, Second Author Statistics 101 March 31, 2024")
+    third = next(n for n, page in enumerate(text, 1) if "pictures Lonely" in page)
     assert f"Task 3: pictures {third}" in text[0]
     assert all(page.startswith("On paper Task") for page in text[1:])
     assert [item.title for item in reader.outline[1]][::2] == ["Task 1: width", "Task 3: pictures"]
@@ -171,8 +175,14 @@ def test_nothing_passes_the_margins_and_a_long_table_links_its_csv(site):
     assert "END" in within.replace(" ", "")
     assert "last_name" in within
     assert "7. Seventh item" in within
-    assert "first 100 of 5,000 rows" in within
+    assert "first 100 of 5000 rows" in within
     assert addresses(pdf(site, "named")) == {"https://example.org/", "tables/long.csv"}
+
+
+def test_a_line_that_ends_before_markup_is_filled(site):
+    lines = subprocess.check_output(["pdftotext", "-raw", pdf(site, "named"), "-"]).splitlines()
+    starts = {line for line in lines if line.startswith(b"Lonely")}
+    assert starts == {b"Lonely words", b"Lonely words are"}
 
 
 def test_only_the_reports_own_fonts_are_used(site):

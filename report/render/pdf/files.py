@@ -17,6 +17,9 @@ BASE = "file:///labpress/"
 _FORMULA = re.compile(
     r'(<img class="maths" [^>]*? data-text="([^"]*)"[^>]*? src=")data:image/svg\+xml,([^"]*)'
 )
+_SPACE_BEFORE_MARKUP = re.compile(
+    r"(<pre\b.*?</pre>)|(?<=[^\s>])\s+(?=<(?:a|b|i|em|strong|code|img|span|sub|sup|s)\b)", re.DOTALL
+)
 
 
 class OwnFiles(URLFetcher):  # type: ignore[misc]
@@ -30,6 +33,8 @@ class OwnFiles(URLFetcher):  # type: ignore[misc]
     def page(self) -> str:
         source = (self._folders["report"] / "private/print.html").read_text("utf-8")
         source = _FORMULA.sub(self._set_aside, source)
+        # Where only such a space overflows its line, WeasyPrint would break after the first word.
+        source = _SPACE_BEFORE_MARKUP.sub(lambda at: at[1] or " \N{ZERO WIDTH SPACE}", source)
         # Only what is fetched gets a base, so that links to the report's files stay relative.
         source = re.sub(r'(<img [^>]*?\bsrc=")(?!data:)', rf"\1{BASE}report/", source)
         source = re.sub(r'((?:<link|<img) [^>]*?=")[^"]*\.\./assets/', rf"\1{BASE}assets/", source)
