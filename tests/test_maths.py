@@ -159,8 +159,9 @@ def test_any_tex_is_drawn_or_refused_with_a_message():
         *r"{}[]()^_&|$%#*=+,1x均 ",
         *re.findall(
             r"\S+",
-            r"\\ \| \left \right \frac \hat \text \def \let \newcommand \a \tag \label \eqref "
-            r"\begin{align} \end{align} \begin{equation} \end{equation} \intertext \operatorname \color",
+            r"\\ \color \| \left \right \frac \hat \text \def \let \newcommand \a \tag \label "
+            r"\begin{align} \end{align} \begin{equation} \end{equation} "
+            r"\eqref \intertext \operatorname",
         ),
     ]
     chance, drawn = random.Random(0), 0

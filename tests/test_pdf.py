@@ -1,6 +1,7 @@
 """Reports on paper."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -102,11 +103,11 @@ COURSE = {
         ## Same
         {"Die Wahrscheinlichkeitsverteilungen unterscheiden Standardabweichungen. " * 6}
 
-        <div style="height: 112mm"></div>
+        <div style="height: 58mm"></div>
 
         | Zeile |
         |---|
-        {(chr(10) + " " * 8).join(f"| Z{row}Z |" for row in range(8))}
+        {(chr(10) + " " * 8).join(f"| Z{row}Z |" for row in range(17))}
 
         ## Last
         """,
@@ -182,7 +183,7 @@ def test_nothing_passes_the_margins_and_a_long_table_links_its_csv(site):
 def test_a_line_that_ends_before_markup_is_filled(site):
     lines = subprocess.check_output(["pdftotext", "-raw", pdf(site, "named"), "-"]).splitlines()
     starts = {line for line in lines if line.startswith(b"Lonely")}
-    assert starts == {b"Lonely words", b"Lonely words are"}
+    assert starts == {b"Lonely words", b"Lonely words are", b"Lonely words are bad"}
 
 
 def test_only_the_reports_own_fonts_are_used(site):
@@ -258,8 +259,8 @@ def test_the_language_sets_labels_and_hyphenation(course):
     assert "\N{HYPHEN} " in text
 
 
-def test_a_split_table_has_four_rows_on_each_page(course):
-    assert [page.count("Z ") for page in pages(pdf(course, "german"))] == [4, 4]
+def test_a_split_table_leaves_at_least_four_rows_on_a_page(course):
+    assert [len(re.findall(r"Z\d+Z", page)) for page in pages(pdf(course, "german"))] == [13, 4]
 
 
 def test_with_the_sites_address_links_work_from_anywhere(course):
