@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pytest
 
 from report.render.maths.drawing import DISPLAY_ROOM, INLINE_ROOM, draw
-from report.render.maths.reading import plain, readable, speech
+from report.render.maths.reading import plain, speech
 from report.render.maths.tex import FormulaError, Macros, read
 
 LONG_SUM = " + ".join(rf"\beta_{{{n}}} x_{{{n}}}" for n in range(30))
@@ -44,6 +44,7 @@ def glyphs(svg):
         (r"\DeclareMathOperator{\E}{\mathbb{E}} \E_x", r"{\mathbb{E}}_x"),
         (r"\DeclarePairedDelimiter\abs{\lvert}{\rvert} \abs*{x}", r"\left|x\right|"),
         (r"\def\be{\begin{align}} \def\ee{\end{align}} \be a&=b \ee", "a&=b"),
+        (r"\bigg{|}_0 \Big{\}}", r"\bigg|_0 \Big\}"),
         (r"\mathbf{0} \mathbb 1 {\bf 2} 3", "𝟎 𝟙 {𝟐} 3"),
         ("\\usepackage[all]{xy} a % a remark\n + 5% + i % 2", r"a + 5\% + i \% 2"),
         (r"\begin{eqnarray} a &=& b \\[2ex] c &<& d \\ \end{eqnarray}", r"a &= b \\ c &< d"),
@@ -103,7 +104,7 @@ def test_a_long_display_is_broken_and_keeps_every_term(frame):
     tex = frame % LONG_SUM
     assert len(widths(tex)) > 2
     assert max(widths(tex)) <= DISPLAY_ROOM
-    shown = readable("".join(draw(formula(tex))))
+    shown = "".join(re.findall('data-text="([^"]*)', draw(formula(tex))[0]))
     assert shown.replace(" ", "") == plain(formula(tex)).replace(" ", "")
 
 

@@ -34,7 +34,9 @@ def broken(tokens: Tokens, room: float, display: bool) -> list[Tokens]:
     if max(width(term, display) for term in terms) > room:
         terms = _terms(_with_fixed_brackets(tokens), display)
     widths = [width(term, display) for term in terms]
-    share = sum(widths) / ceil(sum(widths) / room)
+    # A line seldom ends just where a term does.
+    usable = max(room - sum(widths) / len(widths), room / 2)
+    share = sum(widths) / ceil(sum(widths) / usable)
     pieces, filled = [list[str]()], 0.0
     for term, term_width in zip(terms, widths, strict=True):
         at_relation = bool(_RELATIONS & set(term[2:3] if display else pieces[-1][-3:]))

@@ -15,6 +15,7 @@ _UNITS_PER_EM = 1000
 _BLEED = 40  # above and below, or rounding to pixels would shave the tallest letter
 _VIEW_BOX = re.compile(r'viewBox="([^"]*)"')
 _FOR_OTHER_USES = re.compile(r"<(title|metadata|style|text)\b.*?</\1>", re.DOTALL)
+_BRACED_DELIMITER = re.compile(r"(\\[bB]igg?[lrm]?) ?\{ ?(\\[a-zA-Z]+|\\?.) ?\}")  # LaTeX allows it
 _LOCALES = {locale["code"].partition("-")[0]: locale["code"] for locale in mathra.locales()}
 
 # mathra draws digits in one style only, unless it is given Unicode's own for the others.
@@ -77,6 +78,7 @@ def describe(tokens: Tokens, language: str) -> Words:
 
 @cache
 def _render(tex: str, display: bool, locale: str = "en", strict: bool = True) -> mathra.Result:
+    tex = _BRACED_DELIMITER.sub(r"\1\2 ", tex)
     try:
         return mathra.render(tex, locale, display=display, strict=strict)
     except (ValueError, RecursionError) as error:

@@ -7,9 +7,6 @@ from report.render.maths import engine
 from report.render.maths.tex import Formula
 from report.render.maths.tokens import Reader, Tokens, tokenise, written
 
-_SPEECH = re.compile(r'<img class="maths" alt="([^"]*)"[^>]*>')
-_PLAIN = re.compile(r'<img class="maths" [^>]*? data-text="([^"]*)"[^>]*>')
-
 # Raised signs that are no powers. Other languages get the sign, which a screen reader can name.
 _MARKS = {
     **dict.fromkeys(["*", r"\ast", r"\star"], ("star", "*")),
@@ -34,16 +31,6 @@ _TIDYING = {
     r"(?<=\w) \)": ")",
     r"_\((\w+)\)(?!\w)": r"_\1",
 }
-
-
-def spoken(html: str) -> str:
-    """This HTML with each formula's speech in place of its image."""
-    return _SPEECH.sub(r"\1", html.replace('><img class="maths"', '> <img class="maths"'))
-
-
-def readable(html: str) -> str:
-    """This HTML with each formula's plain text in place of its image."""
-    return _PLAIN.sub(r"\1", html)
 
 
 def speech(formula: Formula, language: str = "en") -> str:

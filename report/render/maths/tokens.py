@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 Tokens = Sequence[str]
 
+_MAX_DEPTH = 64
 _TOKEN = re.compile(r"\\(?:begin|end)\{[a-zA-Z]+\*?\}|\\[a-zA-Z]+|\\.|\s+|.", re.DOTALL)
 _BEFORE_NAME = re.compile(r"(?<=\\begin)\s+(?=\{)|(?<=\\end)\s+(?=\{)")
 # LaTeX would also drop the ends of "5% of n" and "i % 2", which nobody who types them means.
@@ -102,5 +103,7 @@ class Reader:
             if token == closing and depth == 0:
                 return taken
             depth += (token == "{") - (token == "}")
+            if depth > _MAX_DEPTH:
+                raise FormulaError("it is nested too deeply")
             taken.append(token)
         raise FormulaError(f"the argument of {command} has no closing {closing}")
