@@ -5,9 +5,11 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from textwrap import dedent
 
 import pytest
+from conftest import REPOSITORY
 
 import report
 
@@ -317,3 +319,18 @@ def test_after_any_edits_a_cached_build_equals_plain_python(project, seed):
             [sys.executable, "-B", "-c", script], cwd=project.root, text=True
         )
         assert str(project.report("a").values) == plain.strip()
+
+
+def test_the_how_to_runs_only_the_calls_that_it_says(project):
+    page = (REPOSITORY / "docs/how-to/slow-experiments.md").read_text("utf-8")
+    project.write(dict(re.findall(r"(?s)`(\S+)`:\n\n```\w+\n(.*?)```", page)))
+    edit(project, "experiments/model.py", "30_000", "200")
+    assert Counter(call.partition("(")[0] for call, _ in calls(project)) == {
+        "prepare": 1,
+        "score": 15,
+    }
+    assert "has the highest mean AUC" in project.report("compare").text
+
+    edit(project, "experiments/compare.py", "tab:blue", "tab:red")
+    edit(project, "report.toml", '"statsmodels" }', '"statsmodels", seeds = 6 }')
+    assert [call for call, _ in calls(project)] == ["score(library=statsmodels, x=…, y=…, seed=5)"]

@@ -102,7 +102,7 @@ class _Call:
                 return (result,)
         return None
 
-    def _unpickled(self, pieces: list[bytearray]) -> tuple[Any, Effects] | None:
+    def _unpickled(self, pieces: list[memoryview]) -> tuple[Any, Effects] | None:
         with suppress(Exception):  # a class that it holds may be gone
             result, effects = entries.unpickled(pieces, self._identity.shared_objects)
             return result, effects

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import xxhash
 
 from report.errors import InputError
@@ -19,6 +20,7 @@ from report.tracking.reads import Read
 LIMIT_VARIABLE, USUAL_LIMIT_GB = "LABPRESS_CACHE_GB", 10
 _SUFFIX, _PARTIAL = ".call", ".partial"
 _CHECKS_PER_LIMIT = 20
+_CHUNK_BYTES = 2**18  # small enough to be hashed while it is still in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -41,16 +43,15 @@ class Entry:
             return cls(file, dict(head["parts"]), reads, head["inputs"], int(head["written"]))
         return None
 
-    def read(self) -> list[bytearray] | None:
+    def read(self) -> list[memoryview] | None:
         """None if it is damaged or has just been removed."""
         with suppress(OSError, ValueError, TypeError, KeyError), self.file.open("rb") as stream:
             checksum, head = stream.readline(), stream.readline()
             sizes = json.loads(head)["sizes"]
             if stream.tell() + sum(sizes) == os.fstat(stream.fileno()).st_size:
-                pieces = [bytearray(size) for size in sizes]
-                for piece in pieces:
-                    stream.readinto(piece)
-                if checksum == _checksum(head, pieces):
+                hasher = xxhash.xxh3_128(head)
+                pieces = [_read_piece(stream, size, hasher) for size in sizes]
+                if checksum.strip().decode() == hasher.hexdigest():
                     os.utime(self.file)  # the longest unused go first
                     return pieces
         return None
@@ -92,7 +93,7 @@ def pickled(value: object, shared: Mapping[str, Any]) -> list[memoryview]:
     return [stream.getbuffer(), *(buffer.raw() for buffer in buffers)]
 
 
-def unpickled(pieces: list[bytearray], shared: Mapping[str, Any]) -> Any:
+def unpickled(pieces: list[memoryview], shared: Mapping[str, Any]) -> Any:
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, name: str) -> Any:
             return shared[name]
@@ -138,7 +139,15 @@ def _sized(files: Iterable[Path]) -> list[tuple[int, int, Path]]:
     return found
 
 
-def _checksum(head: bytes, pieces: list[bytearray] | list[memoryview]) -> bytes:
+def _read_piece(stream: io.BufferedReader, size: int, hasher: xxhash.xxh3_128) -> memoryview:
+    piece = np.empty(size, np.uint8).data  # unlike a bytearray, it is not first filled with zeros
+    for start in range(0, size, _CHUNK_BYTES):
+        stream.readinto(chunk := piece[start : start + _CHUNK_BYTES])
+        hasher.update(chunk)
+    return piece
+
+
+def _checksum(head: bytes, pieces: list[memoryview]) -> bytes:
     hasher = xxhash.xxh3_128(head)
     for piece in pieces:
         hasher.update(piece)
