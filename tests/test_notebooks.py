@@ -64,7 +64,7 @@ LESSON = [
     code(""),
     code("from tides import period\nprint('<b>period</b>', period + int(open('lag.txt').read()))"),
     code("pd.DataFrame({f'station{at}': [at * 1001.5] for at in range(18)})"),
-    code("plt.plot([1, 2])\nplt.title('Rising')\nplt.show()\nprint('between')\nplt.title('Ebb');"),
+    code("plt.plot([1, 2])\nplt.title('Rising')\nplt.show()\nprint('between')\nplt.title('Ebb')"),
     code(
         """
         import os
@@ -104,7 +104,7 @@ def test_code_and_its_outputs_appear_in_order_as_text(lesson):
     expected = ["<b>period</b> 745", "17025.5", "between", "low level", "Spring tide", "100%"]
     expected += ["'last state'", "CAPTURED 42", "ZeroDivisionError: division by zero"]
     assert re.search(".*".join(map(re.escape, expected)), text)
-    for absent in ("SAVED OUTPUT", "wiped-away", "first state", "captured 42", "\x1b", "<Figure"):
+    for absent in ("SAVED OUTPUT", "wiped-away", "first state", "captured 42", "\x1b", "Text(0"):
         assert absent not in text
 
 
@@ -172,7 +172,8 @@ def test_a_handout_holds_nothing_that_a_solution_is_or_made(project):
             def f(): return 1 / 0  # SOURCE
             print("printed".upper())
             slot.update("updated".upper())
-            display(HTML("<i>" + "marked".upper() + "</i>"), Image(__import__("base64").b64decode("{drawing}")))
+            display(HTML("<i>" + "marked".upper() + "</i>"))
+            display(Image({base64.b64decode(drawing)!r}))
             {{"answer": 7 * 11111}}
             """,
             "Solution",
@@ -208,6 +209,7 @@ def test_the_how_to_works_as_it_is_written(project):
         return statistics.mean(dice.randint(1, 6) for _ in range(rolls))
 
     single = project.report("hw", "runs/hw")
+    assert single.results["params"] == {"seed": 1, "rolls": 50}
     assert single.values == {"mean": mean(1, 50)}
     assert "rolls = 50 # How often to roll" in single.text
     seeds = [project.report(f"hw-{name}").results["params"]["seed"] for name in ("s1", "s2")]

@@ -29,7 +29,7 @@ class _Assignment:
 def signature_of(notebook: Path, cells: Iterable[Code]) -> Signature:
     """Nothing is run, so a default that has to be computed is given as its source."""
     parameters = {}
-    for cell in cells:
+    for cell in (cell for cell in cells if "parameters" in cell.tags):
         try:
             for found in _assignments(cell.source):
                 parameters[found.name] = _parameter(found, cell.source)

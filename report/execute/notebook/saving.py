@@ -4,12 +4,21 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from report.execute.notebook.outputs import Output
+from report.execute.results.adapters import is_a
 from report.execute.results.displays import save_display
 from report.results import Json
 
 _SAVED_FIGURE = "application/vnd.labpress.figure+json"
+_PARTS_OF_FIGURES = (
+    ("matplotlib.artist", "Artist"),
+    ("matplotlib.colorbar", "Colorbar"),
+    ("matplotlib.container", "Container"),
+    ("seaborn.axisgrid", "Grid"),
+    ("seaborn.axisgrid", "JointGrid"),
+)
 _TEXTS = {"text/markdown": "markdown", "text/latex": "latex", "text/plain": "value"}
 
 
@@ -20,11 +29,10 @@ class Saver:
         self._folder = folder
         self._counts = Counter[int]()
 
-    def bundle_of(self, shown: object, cell: int) -> Json | None:
+    def bundle_of(self, shown: Any, cell: int) -> Json | None:
         """A figure is drawn at once, as the notebook may go on to change it."""
-        module = sys.modules.get("matplotlib.figure")
-        if not module or not isinstance(shown, module.Figure):
-            return None
+        if not is_a(shown, "matplotlib.figure", "Figure"):
+            return {} if _is_left_over_from_plotting(shown) else None
         if not (shown.axes or shown.artists or shown.images or shown.lines or shown.texts):
             return {}
         from report.execute.results import figures
@@ -56,3 +64,11 @@ class Saver:
     def _new_stem(self, cell: int) -> str:
         self._counts[cell] += 1
         return f"cell-{cell}-{self._counts[cell]}"
+
+
+def _is_left_over_from_plotting(shown: Any) -> bool:
+    """Such as a line or a legend. Its text is only an address, and its figure is about to show."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    first = shown[0] if type(shown) is list and shown else shown
+    is_drawn = any(is_a(first, module, name) for module, name in _PARTS_OF_FIGURES)
+    return bool(is_drawn and pyplot and pyplot.get_fignums())
