@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from report.execute.results.adapters import is_a
-from report.execute.results.values import as_json
+from report.execute.results.values import UnpublishableError, as_json, plain
 from report.results import Json, save_table
 
 
@@ -44,7 +44,12 @@ def save_matrix(folder: Path, stem: str, matrix: Any) -> Json:
 def cell(value: Any) -> Any:
     if isinstance(value, float):
         return None if math.isnan(value) else float(value)
-    return value if value is None or type(value) in (str, bool) else as_json(value)
+    if value is None or type(value) in (str, bool):
+        return value
+    try:
+        return plain(value, "")
+    except UnpublishableError:  # a list, perhaps
+        return as_json(value)
 
 
 def distinct(names: Iterable[str]) -> Sequence[str]:

@@ -22,6 +22,7 @@ MAX_DEPTH = 50
 MAX_DIGITS = sys.int_info.default_max_str_digits
 _TOO_LARGE = 10**MAX_DIGITS
 _INFINITIES: dict[object, str] = {math.inf: "Infinity", -math.inf: "-Infinity"}
+_SCALARS = {type(None), bool, int, float, str}
 _ELSEWHERE = object()
 
 
@@ -39,7 +40,9 @@ class Sorter:
     def sort(self, value: Any, key: str = "", depth: int = 0) -> Any:
         if depth > MAX_DEPTH:
             raise InputError(f'The result "{key[:60]}…" contains itself, or is nested too deeply.')
-        if type(value) not in (bool, int, float, str) and self._adapt(value, key, *ADAPTERS):
+        if type(value) in _SCALARS:
+            return self._scalar(value, key)
+        if self._adapt(value, key, *ADAPTERS):
             return _ELSEWHERE
         if (entries := _entries(value)) is not None:
             items = {label(name, key): item for name, item in entries.items()}
@@ -55,6 +58,9 @@ class Sorter:
             kept = self._sort_items({str(at): item for at, item in enumerate(members)}, key, depth)
             whole = [kept.get(str(at)) for at in range(len(members))]
             return whole if kept or not members else _ELSEWHERE
+        return self._scalar(value, key)
+
+    def _scalar(self, value: Any, key: str) -> Any:
         try:
             scalar = plain(value, key)
         except UnpublishableError:
@@ -69,7 +75,9 @@ class Sorter:
         return {name: item for name, item in kept.items() if item is not _ELSEWHERE}
 
     def _adapt(self, value: Any, key: str, *adapters: Adapter) -> bool:
-        adapter = next((a for a in adapters if self.has_adapters and a.accepts(value)), None)
+        if not self.has_adapters or type(value) in _SCALARS:
+            return False
+        adapter = next((adapter for adapter in adapters if adapter.accepts(value)), None)
         if adapter and key in self.set_aside:
             raise InputError(f'Two results have the key "{key}".')
         if adapter:
