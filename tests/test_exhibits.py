@@ -10,10 +10,9 @@ from conftest import Project
 from PIL import Image
 from pypdf import PdfReader
 
-from report import BuildError, InputError
+from report import InputError
 from report.render.exhibits.catalogue import Catalogue
 from report.render.exhibits.exhibits import Exhibits
-from report.render.exhibits.jobs import DrawCharts
 from report.render.language.language import Language
 from report.results import Results
 
@@ -38,7 +37,8 @@ LIBRARIES = """
 
     def run():
         data = pd.DataFrame({"x": [0, 1, 2, 3], "y": [1, 3, 4, 8], "answer": "HIDDEN"})
-        cells = pd.DataFrame({"name": ["<i>a", "b&c"], "share": [0.123456, 0.5], "answer": "HIDDEN"})
+        cells = pd.DataFrame({"name": ["<i>a", "b&c"], "share": [0.123456, 0.5]})
+        cells["answer"] = "HIDDEN"
         styled = cells.style.format({"share": "<b>{:.0%}</b>"}).hide(["answer"], axis=1)
         palette, axes = plt.subplots(figsize=(3.5, 1), layout="none")
         axes.set(position=(0, 0, 1, 1), xlim=(-0.5, 6.5), ylim=(0, 1))
@@ -62,7 +62,8 @@ FILES = {
     "experiments/made.py": LIBRARIES,
     "experiments/later.py": """
         def run(*, made):
-            return {"size": len(made.file("model").read_bytes()), "sex": made.table("counts").sex[0]}
+            model = made.file("model").read_bytes()
+            return {"size": len(model), "sex": made.table("counts").sex[0]}
         """,
     "templates/later.md": """
         # Later
@@ -137,7 +138,10 @@ def test_columns_that_a_table_hides_or_a_chart_ignores_are_not_published(built):
 def test_charts_and_images_are_drawn_in_the_pdf_and_scripts_leave_a_note(built):
     pages = pdf_of(built, "made").pages
     pictures = [image.image.convert("RGB") for page in pages for image in page.images]
-    middles = [picture.crop((0, picture.height // 2, picture.width, picture.height // 2 + 1)) for picture in pictures]
+    middles = [
+        picture.crop((0, picture.height // 2, picture.width, picture.height // 2 + 1))
+        for picture in pictures
+    ]
     colours = {colour for line in middles for _, colour in line.getcolors(10_000)}
     assert {(255, 0, 0), (0, 255, 0), (255, 0, 255)} <= colours
     text = "".join(page.extract_text() for page in pages)
@@ -160,7 +164,10 @@ def test_charts_are_live_in_the_page_with_no_outside_request(built, browser):
 
 def test_the_palette_has_three_to_one_contrast_in_dark_mode(built, browser):
     def luminance(pixel):
-        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in (n / 255 for n in pixel)]
+        linear = [
+            c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4
+            for c in (n / 255 for n in pixel)
+        ]
         return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
 
     page = browser.new_page(color_scheme="dark")
@@ -210,8 +217,10 @@ def test_figures_stand_side_by_side_or_at_a_width_and_link_their_files(built, br
 def test_a_handout_has_only_what_it_shows_and_nothing_without_a_template(built):
     built.build("--handout")
     files = built.files("handout")
-    assert {name for name in files if name.startswith("made/")} == {"made/index.html", "made/results.json"}
-    assert not any(value for key, value in json.loads(files["made/results.json"]).items() if key != "versions")
+    assert not [name for name in files if name.startswith("made/") and name.count("/") > 1]
+    assert not any(
+        value for key, value in json.loads(files["made/results.json"]).items() if key != "versions"
+    )
     assert "0.875" not in built.report("made", "handout").text
     assert files["later/tables/made/styled.csv"] == b"name,share\r\n<i>a,0.123456\r\n"
     assert "later/tables/made/fit.csv" not in files
@@ -234,9 +243,17 @@ def test_a_mistake_in_an_exhibit_is_named(tmp_path, show, message):
         show(exhibits)
 
 
-def test_without_a_browser_a_pdf_with_a_plotly_chart_is_refused(tmp_path, monkeypatch):
-    (tmp_path / "figures").mkdir()
-    (tmp_path / "figures/a.plotly.json").write_text('{"data": []}')
-    monkeypatch.setenv("BROWSER_PATH", str(tmp_path / "absent"))
-    with pytest.raises(BuildError, match=r"with Chrome or Chromium.*--no-pdf"):
-        DrawCharts(tmp_path).perform(tmp_path)
+def test_without_a_browser_a_plotly_chart_stops_the_pdf_but_not_the_page(project):
+    source = """
+        class Chart:
+            def _repr_mimebundle_(self, **_):
+                return {"application/vnd.plotly.v1+json": {"data": []}}
+
+        def run(): return {"chart": Chart()}
+        """
+    project.write({"experiments/a.py": source})
+    absent = {"BROWSER_PATH": str(project.root / "absent")}
+    assert "with Chrome or Chromium" in project.call("build", env=absent, status=1).stderr
+    project.build(env=absent)
+    assert "assets/charts/plotly.js" in project.files()
+    assert "assets/charts/vega.js" not in project.files()

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import Project
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 import report
@@ -100,7 +101,9 @@ def test_warnings_from_drawing_are_passed_on(everything):
 
 
 def test_run_must_return_a_dict(project):
-    assert "must return a dict" in project.write({"experiments/a.py": "run = lambda: [1]"}).refused()
+    assert (
+        "must return a dict" in project.write({"experiments/a.py": "run = lambda: [1]"}).refused()
+    )
 
 
 def test_an_experiments_own_matplotlib_settings_win_over_the_style(project):
@@ -208,10 +211,13 @@ def test_money_in_labels_stays_money_and_maths_is_drawn(tmp_path):
     assert sum("±" in text for text in texts) == 2
 
 
-def test_a_line_too_long_for_one_path_is_drawn(tmp_path):
-    axes = Figure(figsize=(6, 4), dpi=150).subplots()
-    axes.plot(*np.random.default_rng(0).uniform(size=(2, 200_000)))
+def test_long_lines_are_rasterised_in_pieces(tmp_path):
+    """A line that overflows Agg takes half a minute to draw, so this asks for the setting."""
+    axes, pieces = Figure().subplots(), set()
+    axes.plot(np.arange(50_000))
+    axes.xaxis.set_major_formatter(lambda *_: pieces.add(rcParams["agg.path.chunksize"]) or "")
     saved(tmp_path, line=axes)
+    assert 0 < max(pieces) < 50_000
     assert "<image" in (tmp_path / "figures/line.svg").read_text()
 
 
@@ -241,7 +247,11 @@ def test_what_cannot_be_published_is_refused_by_key_and_cause(tmp_path, make, me
 @pytest.mark.parametrize(
     "bundle",
     [
-        {"application/vnd.plotly.v1+json": {"data": [{"type": "choropleth", "locations": ["FRA"]}]}},
+        {
+            "application/vnd.plotly.v1+json": {
+                "data": [{"type": "choropleth", "locations": ["FRA"]}]
+            }
+        },
         {"application/vnd.plotly.v1+json": {"data": [{"type": "scattermap"}]}},
         {"application/vnd.vegalite.v5+json": {"layer": [{"data": {"url": "data/cars.json"}}]}},
         {"text/html": "<iframe srcdoc='&lt;img src=&quot;//example.org/a.png&quot;&gt;'>"},

@@ -1,6 +1,7 @@
 """Matplotlib's figures as SVG files that are small, look alike and come out the same every time."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,18 @@ _WHILE_SAVING: Any = {"svg.hashsalt": "labpress", "svg.fonttype": "none"}
 _POINTS_AT_ONCE = 10_000
 _NO_METADATA = dict.fromkeys(["Date", "Creator", "Type", "Format"])
 
-for _name, _file in font_files().items():
-    if _name.startswith("sans"):
-        font_manager.fontManager.addfont(_file)
+
+def _add_fonts() -> None:
+    fonts = font_manager.fontManager
+    for name, file in font_files().items():
+        if name.startswith("sans"):
+            fonts.addfont(file)
+    # The report's bold is a semibold, and Matplotlib would complain that it finds no bold.
+    semibold = font_manager.ttfFontProperty(font_manager.get_font(font_files()["sans-bold"]))
+    fonts.ttflist.append(replace(semibold, weight=700))
+
+
+_add_fonts()
 
 
 def apply_style() -> None:
