@@ -37,13 +37,16 @@ def test_each_kind_of_input_reruns_the_report_that_used_it_and_no_other(project)
             "experiments/helped.py": "from ._sums import N\ndef run(): return {'n': N}",
             "experiments/probe.py": "import os\ndef run(): return {'is': os.path.exists('flag')}",
             "experiments/idle.py": "import itertools\ndef run(): return {'n': 1}",
+            "experiments/table.py": "import report as r\nrun = lambda: {'t': r.read_table('t')}",
+            "t": "a,b\n1,2\n",
             "experiments/_sums.py": "N = 1",
             "note.txt": "old",
             "in/a": "",
         }
     )
-    assert len(project.build()) == 6
-    (project.root / "note.txt").touch()
+    assert len(project.build()) == 7
+    for name in ("note.txt", "t"):
+        (project.root / name).touch()
     assert project.build(env={"UNRELATED": "1"}) == {}
 
     edit_unseen(project.root / "note.txt", "new")

@@ -21,7 +21,9 @@ class Turn:
         assert self.final_trace
         own = _made(self.final_trace)
         if has_failed:
-            own |= set(map(os.path.realpath, self.final_trace.names("file", "presence", "status")))
+            own |= set(
+                map(os.path.realpath, self.final_trace.names("file", "presence", "size", "status"))
+            )
         return bool(own) and any(own & _made(other.trace()) for other in self.beside)
 
     def trace(self) -> Trace:

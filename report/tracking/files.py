@@ -3,8 +3,17 @@
 import os
 import sys
 from collections.abc import Callable
+from types import FrameType
 
-from report.tracking.callers import SURVEYORS, callers, is_called_by, is_importing, module_of
+from report.tracking.callers import (
+    SURVEYORS,
+    callers,
+    is_called_by,
+    is_importing,
+    is_users_namespace,
+    module_of,
+)
+from report.tracking.compiled import is_understood
 from report.tracking.libraries import record_of
 from report.tracking.processes import POOLS
 from report.tracking.recorder import absolute, is_ignored, recorder
@@ -59,18 +68,34 @@ def _relevant(value: object) -> str | None:
     return None if is_called_by(_NOT_THE_USERS_DOING | _TREE_REMOVER) else name
 
 
+def _is_about_paths(frame: FrameType) -> bool:
+    return module_of(frame).partition(".")[0] in _PATH_MODULES
+
+
 def _asks_for_kinds() -> bool:
     frame = next(callers())
-    is_standard = module_of(frame).partition(".")[0] in _PATH_MODULES
-    if is_standard and frame.f_code.co_name in ("stat", "lstat") and frame.f_back:
+    if _is_about_paths(frame) and frame.f_code.co_name in ("stat", "lstat") and frame.f_back:
         frame = frame.f_back  # Path.stat only passes the question on
-        is_standard = module_of(frame).partition(".")[0] in _PATH_MODULES
-    return is_standard and frame.f_code.co_name in _ASK_FOR_KINDS
+    return _is_about_paths(frame) and frame.f_code.co_name in _ASK_FOR_KINDS
+
+
+def _asks_for_size() -> bool:
+    """labpress and the libraries that it knows do nothing that depends on a file's times."""
+    if not (asker := next((frame for frame in callers() if not _is_about_paths(frame)), None)):
+        return False
+    is_standard = module_of(asker).partition(".")[0] in sys.stdlib_module_names
+    return (
+        not is_standard
+        and not is_users_namespace(asker.f_globals)
+        and is_understood(asker.f_code.co_filename)
+    )
 
 
 def _on_stat(path: object = None, *_: object, **__: object) -> None:
     if name := _relevant(path):
-        recorder.read("presence" if _asks_for_kinds() else "status", name)
+        recorder.read(
+            "presence" if _asks_for_kinds() else "size" if _asks_for_size() else "status", name
+        )
 
 
 def _on_probe(path: object = None, *_: object, **__: object) -> None:

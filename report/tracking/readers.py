@@ -111,6 +111,8 @@ def _unseen_from_users(what: str) -> Observer:
 _ARROW_FILES = "pyarrow's file systems"
 _WATCHED: dict[str, dict[str, Observer]] = {
     "cffi.api": {"FFI.dlopen": lambda _, name, *__: on_dlopen(name)},
+    # Python 3.13 keeps its own reference to os.lstat, from before that was watched.
+    "glob": {"_StringGlobber.lstat": lambda path: recorder.read_path("presence", path)},
     "lightgbm": {
         "train cv Dataset.__init__ Booster.__init__ Booster.predict Booster.refit": _boosts,
         "Booster.save_model Dataset.save_binary": writes,

@@ -15,7 +15,8 @@ Kind = Literal[
     "library",  # an installed library, by the list of its files' hashes
     "log",  # SQLite's latest rows, of which a reader may leave an empty file behind
     "presence",  # whether a path is a file, a folder or a link, and to where
-    "status",  # that, with its size, permissions and times
+    "size",  # that, with its size
+    "status",  # that, with its permissions and times
     "folder",  # the names in a folder
     "entries",  # those, each with its status
     "variable",
@@ -40,6 +41,8 @@ class Read(NamedTuple):
                     return file_digest(self.name) if os.path.getsize(self.name) else ""
                 case "presence":
                     return _presence(self.name)
+                case "size":
+                    return f"{_presence(self.name)} {os.path.getsize(self.name)}"
                 case "status":
                     return _status(self.name)
                 case "folder" | "entries":

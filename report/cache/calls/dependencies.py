@@ -7,7 +7,7 @@ from report.tracking.reads import Read
 from report.tracking.recorder import recorder
 from report.tracking.trace import Event, Trace
 
-_OF_DATA = ("file", "log", "folder", "entries", "presence", "status", "clock")
+_OF_DATA = ("file", "log", "folder", "entries", "presence", "size", "status", "clock")
 _LASTING = ("library", "unseen library")
 _WRITES = ("made", "changed", "made folder", "scratch")
 
