@@ -94,6 +94,11 @@ def test_the_rows_of_an_align_have_their_signs_under_each_other():
     assert widths(tex)[0] == pytest.approx(widths(tex)[1], abs=0.002)
 
 
+def test_a_row_may_open_with_a_bracket():
+    assert "[0, 1]" in plain(formula(r"\begin{cases} a \\[2ex] b \\ [0, 1] \end{cases}"))
+    assert "ex" not in plain(formula(r"\begin{cases} a \\[2ex] b \end{cases}"))
+
+
 def test_a_reference_is_drawn_as_its_number():
     assert formula(r"x \text{ by \eqref{loss}}").references == ("loss",)
     assert images(r"\eqref{loss}", numbers={"loss": "3"}) == images(r"\text{(3)}")

@@ -16,6 +16,8 @@ _BLEED = 40  # above and below, or rounding to pixels would shave the tallest le
 _VIEW_BOX = re.compile(r'viewBox="([^"]*)"')
 _FOR_OTHER_USES = re.compile(r"<(title|metadata|style|text)\b.*?</\1>", re.DOTALL)
 _BRACED_DELIMITER = re.compile(r"(\\[bB]igg?[lrm]?) ?\{ ?(\\[a-zA-Z]+|\\?.) ?\}")  # LaTeX allows it
+# It would take a bracket that opens a row for the space above that row, and drop its content.
+_ROW_BEFORE_BRACKET = re.compile(r"\\\\ ?(?=\[)(?!\[ ?-?[\d.]+ ?[a-z]{2} ?\])")
 _LOCALES = {locale["code"].partition("-")[0]: locale["code"] for locale in mathra.locales()}
 
 # mathra draws digits in one style only, unless it is given Unicode's own for the others.
@@ -78,7 +80,7 @@ def describe(tokens: Tokens, language: str) -> Words:
 
 @cache
 def _render(tex: str, display: bool, locale: str = "en", strict: bool = True) -> mathra.Result:
-    tex = _BRACED_DELIMITER.sub(r"\1\2 ", tex)
+    tex = _BRACED_DELIMITER.sub(r"\1\2 ", _ROW_BEFORE_BRACKET.sub(r"\g<0>{}", tex))
     try:
         return mathra.render(tex, locale, display=display, strict=strict)
     except (ValueError, RecursionError) as error:
