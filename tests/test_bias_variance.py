@@ -237,6 +237,7 @@ def test_drawn_points_follow_the_course_law():
     assert results["noise_variance"] == pytest.approx(3624**2, rel=0.05)
     found = results["_verdicts"]
     assert (found.noise, found.uneven, found.holdouts) == ("confirmed", None, [])
+    assert {*results["checks"].status[results["checks"].check == "Time and groups"]} == {"ok"}
     assert (found.underfitting, found.overfitting[1], found.variance_rises) == ((1, 2), 20, True)
 
 

@@ -107,7 +107,9 @@ def read(asked: Request, rng: np.random.Generator) -> Data:
 
 
 def _table(numbers: pd.DataFrame, source: str) -> Table:
-    return from_frame(numbers, source, numbers.columns[1], time=NONE, group=NONE)
+    """Time and groups are not looked for here, since it takes a file's other columns."""
+    table = from_frame(numbers, source, numbers.columns[1], time=NONE, group=NONE)
+    return replace(table, dependence=Dependence())
 
 
 def _dependence(columns: Columns, asked: Request) -> Dependence:
