@@ -22,7 +22,7 @@ def save_as_shown(folder: Path, stem: str, layout: list[Json]) -> Json:
     Tables with the same heads are stacked, and the head of their first column names each group.
     """
     tables = [block["columns"] for block in layout if "columns" in block]
-    main = max(tables, key=_weight, default=[])
+    main: list[Json] = max(tables, key=_weight, default=[])
     names = _names(main)
     alike = [table for table in tables if _has_heads(table) and _names(table)[1:] == names[1:]]
     stacked = alike or [main]

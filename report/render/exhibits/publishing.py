@@ -23,7 +23,7 @@ def publish_results(
     only what it shows: no values, and of a table just the part in view.
     """
     contents = [exhibit.content for exhibit in shown]
-    tables = {table.stored.file: table for table in contents if isinstance(table, Table)}
+    tables = {table.stored.file: table for table in contents[::-1] if isinstance(table, Table)}
     whole = {*linked, *(p.stored.file for c in contents if isinstance(c, Figure) for p in c.panels)}
     if not is_handout:
         whole |= {*tables, *(s.file for s in catalogue.everything.values() if not s.owner)}
