@@ -18,7 +18,8 @@ _FORMULA = re.compile(
     r'(<img class="maths" [^>]*? data-text="([^"]*)"[^>]*? src=")data:image/svg\+xml,([^"]*)'
 )
 _SPACE_BEFORE_MARKUP = re.compile(
-    r"(<pre\b.*?</pre>)|(?<=[^\s>])\s+(?=<(?:a|b|i|em|strong|code|img|span|sub|sup|s)\b)", re.DOTALL
+    r"(<pre\b.*?</pre>)|(?<=[^\s>])[ \n]+(?=<(?:a|b|i|em|strong|code|img|span|sub|sup|s)\b)",
+    re.DOTALL,
 )
 
 
