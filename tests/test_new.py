@@ -35,7 +35,9 @@ def test_a_copied_study_is_the_projects_own_to_edit(project):
         source = (project.root / name).read_text("utf-8")
         project.write({name: f"{source}\nprint('edited {name}')\n"})
     assert project.call("build", "--no-pdf").stdout.count("edited experiments/") == 2
-    assert {"data/boston.csv", "data/licenses/GPL-3.0.txt"} <= project.files(".").keys()
+    copied = project.files(".").keys()
+    assert {"data/boston.csv", "data/licenses/GPL-3.0.txt", "templates/_holdouts.md"} <= copied
+    assert not (project.root / "report").exists()
 
 
 def test_a_new_project_carries_the_same_wheel_as_a_release_and_it_builds(project, tmp_path):

@@ -107,6 +107,8 @@ def _only_defines(statement: ast.AST) -> bool:
 
 def _files_for(wanted: Import, importer: Path, root: Path) -> list[Path]:
     """The user's files that this import runs."""
+    if wanted.package == "report":  # in labpress's own repository it lies beside the experiments
+        return []
     dotted = wanted.module.lstrip(".")
     folders = import_folders(root)
     if level := len(wanted.module) - len(dotted):

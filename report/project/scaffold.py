@@ -62,7 +62,7 @@ def _study(name: str, settings: bytes) -> dict[str, bytes]:
         raise InputError(f'There is no bundled study "{name}". {nearest(name, studies)}')
     needed = [*own_files(name, BUNDLED), BUNDLED / "templates" / f"{name}.md"]
     text = "".join(file.read_text("utf-8") for file in needed)
-    needed += [BUNDLED / "templates" / part for part in re.findall(r'include "(.+?)"', text)]
+    needed += [BUNDLED / "templates" / part for part in re.findall(r'(?:include|import) "(.+?)"', text)]
     needed += (BUNDLED / "templates").glob("*.bib")
     for mentioned in re.findall(r"""["'](data/[\w./]*)""", text):
         needed += [

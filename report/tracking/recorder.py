@@ -169,7 +169,7 @@ def absolute(path: StrPath) -> str:
 
 
 def is_ignored(name: str) -> bool:
-    return is_platform(name) or name.startswith(_SYSTEM) or "__pycache__" in name
+    return is_platform(name) or f"{name}/".startswith(_SYSTEM) or "__pycache__" in name
 
 
 def _is_pipe_or_device(name: str) -> bool:
