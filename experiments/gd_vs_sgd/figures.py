@@ -52,7 +52,7 @@ def loss_curves(fit: Comparison, sgd_path: dict[int, Floats]) -> Figure:
 
 
 def rate_sweep(fit: Comparison, excess: Floats) -> Figure:
-    figure, (left, right) = new_figure(2, gap=1.0, sharey=True)
+    figure, (left, right) = new_figure(2, height=2.3, gap=1.0, sharey=True)
     excess, rates = np.maximum(excess, FLOOR), fit.limit * trials.SHARES_OF_LIMIT
     for share, colour in [(0.01, GREY), (0.1, "C5"), (0.9, GD), (1.02, DIVERGING)]:
         column = list(trials.SHARES_OF_LIMIT).index(share)
@@ -115,7 +115,7 @@ def _contours(gram: Floats, best: Floats, reach: float) -> Path:
 
 
 def predicted_and_residuals(predictions: pd.DataFrame, target: str) -> Figure:
-    figure, (left, right) = new_figure(2, left=0.85, gap=0.9)
+    figure, (left, right) = new_figure(2, height=2.3, left=0.85, gap=0.9)
     actual, predicted = predictions["actual"].to_numpy(), predictions["gd"].to_numpy()
     plot_predicted(left, actual, predicted, target, GD)
     plot_residuals(right, actual, predicted, target, GD)
