@@ -11,12 +11,13 @@ import subprocess
 from textwrap import dedent
 
 import pytest
-from conftest import REPOSITORY, Project
+from conftest import COMMAND, REPOSITORY, Project
 from PIL import Image
 
 from report.errors import InputError
 from report.execute.notebook.parameters import signature_of, with_values
 from report.project import notebook as reading
+from report.project.config import single_report
 from report.project.notebook import Code, read_notebook
 from report.render.notebook.terminal import settled
 
@@ -56,7 +57,7 @@ LESSON = [
         [![Open in Colab](https://colab.invalid/badge.svg)](https://colab.invalid/x)
         Braces {{ stay }} and $ x^2 $ is maths. See [the next lesson](next.ipynb).
 
-        ![A pasted shot](attachment:my%20shot.png)
+        ![A pasted shot](attachment:my%20shot.png) is typed `![](attachment:my%20shot.png)`.
         """,
         attachments={"my shot.png": {"image/png": picture("red")}},
     ),
@@ -68,11 +69,12 @@ LESSON = [
     code(
         """
         import os
-        from IPython.display import Markdown, Math, clear_output, display
+        from IPython.display import HTML, Markdown, Math, clear_output, display
         print("wiped", "away", sep="-")
         clear_output()
         os.write(1, b"low " + b"level\\n")
         display(Markdown("**Spring** " + "tide"), Math(r"\\alpha"))
+        display(HTML("<img src='moon.png'>"))
         print("10%\\r" + "\\x1b[1m100%\\x1b[0m")
         display("first " + "state", display_id=True).update("last " + "state")
         """
@@ -92,7 +94,9 @@ LESSON = [
 def lesson(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("lesson"))
     files = {"week/Lesson 1.ipynb": notebook(*LESSON), "week/tides.py": "period = 700"}
-    project.write(files | {"week/lag.txt": "45"})
+    project.write(
+        files | {"week/lag.txt": "45", "week/moon.png": base64.b64decode(picture("green"))}
+    )
     done = project.call("run", "week/Lesson 1.ipynb", "--out", "site")
     report = project.report("Lesson-1")
     report.stderr = done.stderr
@@ -121,7 +125,8 @@ def test_markdown_is_jupyters_and_what_cannot_be_shown_only_warns(lesson):
     page = (report.folder / "index.html").read_text("utf-8")
     assert re.search(r"<h1>Tides</h1>.*Ada Byron", page, re.DOTALL)
     assert "Braces {{ stay }} and is maths" in report.text
-    assert picture("red") in page
+    assert page.count(picture("red")) == 1
+    assert picture("green") in page
     assert 'src="https://' not in page
     assert "Markdown cell 1, line 1: The image https://colab.invalid" in report.stderr
     assert 'Markdown cell 1, line 2: The link "next.ipynb"' in report.stderr
@@ -159,6 +164,12 @@ def test_an_error_names_its_cell_and_shows_only_the_users_lines(project):
         ("hw.ipynb, code cell 2", "2"),
         ("hw.ipynb, code cell 1", "2"),
     ]
+
+
+def test_a_breakpoint_talks_to_the_terminal(project):
+    project.write({"hw.ipynb": notebook(code("x = 111\nbreakpoint()\nx"))})
+    command, typed = [*COMMAND, "run", "hw.ipynb", "--no-pdf"], "p x * x\ncontinue\n"
+    assert "12321" in subprocess.check_output(command, cwd=project.root, input=typed, text=True)
 
 
 def test_a_handout_holds_nothing_that_a_solution_is_or_made(project):
@@ -281,6 +292,12 @@ def test_a_notebook_of_format_3_is_read(tmp_path):
     content = {"nbformat": 3, "nbformat_minor": 0, "metadata": {}, "worksheets": [{"cells": cells}]}
     (tmp_path / "old.ipynb").write_text(json.dumps(content))
     assert [c.source for c in read_notebook(tmp_path / "old.ipynb").cells] == ["## Old", "1 + 1"]
+
+
+def test_a_notebook_named_by_a_long_sentence_gets_a_name_that_fits(tmp_path):
+    (tmp_path / (file := f"{'Why it rains ' * 9}.ipynb")).write_bytes(notebook())
+    [report] = single_report(tmp_path, file, {}).reports
+    assert report.name.startswith("Why-it-rains-Why")
 
 
 def test_a_missing_extra_gets_its_install_command(tmp_path, monkeypatch):

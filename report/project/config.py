@@ -14,8 +14,8 @@ from report.project.files import (
     experiment_names,
     layers,
     notebook_files,
+    notebook_name,
     project_file,
-    safe_name,
     short_name,
 )
 from report.project.model import Guard, Project, Report
@@ -104,7 +104,7 @@ def _experiment(written: str, root: Path) -> Report:
         if not (file := next(filter(Path.is_file, files), None)):
             beside = [other.name for place in files for other in place.parent.glob("*.ipynb")]
             raise InputError(f"There is no notebook {written}. {nearest(files[0].name, beside)}")
-        name = safe_name(file.stem).lstrip("_.-") or "notebook"
+        name = notebook_name(file)
         return Report(name, name, notebook=file.resolve())
     if written not in (known := _experiments(root)):
         raise InputError(f'There is no experiment "{written}". {nearest(written, sorted(known))}')

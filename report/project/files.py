@@ -8,6 +8,7 @@ from pathlib import Path
 ENGINE = Path(__file__).resolve().parent.parent
 BUNDLED = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parent
 WORKFLOW = ".github/workflows/publish.yml"
+_LONGEST_NOTEBOOK_NAME = 60
 
 
 def project_file(name: str, root: Path = Path()) -> Path:
@@ -36,7 +37,12 @@ def experiment_names(*folders: Path) -> list[str]:
 def notebook_files(folder: Path) -> dict[str, Path]:
     """The notebooks in a folder, without the helpers, by the names that their reports get."""
     files = sorted(folder.glob("[!_.]*.ipynb"))
-    return {safe_name(file.stem): file for file in files}
+    return {notebook_name(file): file for file in files}
+
+
+def notebook_name(file: Path) -> str:
+    """Notebooks are often named by a whole sentence. The cut leaves room for a roster's row."""
+    return safe_name(file.stem).lstrip("_.-")[:_LONGEST_NOTEBOOK_NAME].rstrip(".-") or "notebook"
 
 
 def template_of(written: str | None, experiment: str, root: Path) -> str | None:
@@ -57,21 +63,3 @@ def short_name(path: Path, root: Path) -> str:
     path = Path(os.path.normpath(root / path))
     bases = [base for base in (root, BUNDLED) if path.is_relative_to(base)]
     return path.relative_to(max(bases, key=str)).as_posix() if bases else path.name
-
-
-def experiment_sources(experiment: str, root: Path) -> list[Path]:
-    """The experiment's Python files, and those of the helpers that they mention."""
-
-    def files_of(name: str) -> list[Path]:
-        for folder in layers(root, "experiments"):
-            if found := sorted((folder / name).rglob("*.py")) or list(folder.glob(f"{name}.py")):
-                return found
-        return []
-
-    files, names = files_of(experiment), {experiment}
-    for file in files:  # grows as helpers are found
-        imported = re.findall(rb"(?:from|import) +\.*(_[^\W_]\w*)", file.read_bytes())
-        for name in sorted(set(map(bytes.decode, imported)) - names):
-            names.add(name)
-            files += files_of(name)
-    return files

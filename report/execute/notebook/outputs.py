@@ -1,14 +1,23 @@
 """What a notebook's cells print and display, in the order in which a reader would see it."""
 
+import base64
+import mimetypes
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import unquote
 
 from report.results import Json
+
+_LOCAL_PICTURE = re.compile(
+    r"""(?i)(<img\b[^<>]*?\ssrc=["'])([^"':<>]{1,250}\.(?:png|jpe?g|gif|svg|webp))(?=["'])"""
+)
 
 
 @dataclass
@@ -24,9 +33,10 @@ class Output:
 
 
 class Outputs:
-    """Each code cell's outputs, by the cell's number."""
+    """Each code cell's outputs, by the cell's number. `terminal` is where they no longer go."""
 
-    def __init__(self, printed: BinaryIO) -> None:
+    def __init__(self, printed: BinaryIO, terminal: int) -> None:
+        self.terminal = terminal
         self.by_cell: dict[int, list[Output]] = {}
         self._printed, self._taken = printed, 0
         self.cell = 0
@@ -38,13 +48,13 @@ class Outputs:
 
     def display(self, bundle: Json, metadata: Json, display_id: str | None = None) -> None:
         self.take_printed()
-        self._add(Output(self.cell, bundle, metadata, display_id))
+        self._add(Output(self.cell, _with_pictures(bundle), metadata, display_id))
 
     def update(self, bundle: Json, metadata: Json, display_id: str | None) -> None:
         for outputs in self.by_cell.values():
             for at, output in enumerate(outputs):
                 if display_id and output.display_id == display_id:
-                    outputs[at] = Output(self.cell, bundle, metadata, display_id)
+                    outputs[at] = Output(self.cell, _with_pictures(bundle), metadata, display_id)
 
     def fail(self, error: str) -> None:
         self._add(Output(self.cell, error=error))
@@ -78,12 +88,25 @@ def recording() -> Iterator[Outputs]:
         for stream in originals:
             os.dup2(printed.fileno(), stream)
         try:
-            yield Outputs(printed)
+            yield Outputs(printed, originals[1])
         finally:
             _flush()
             for stream, original in originals.items():
                 os.dup2(original, stream)
                 os.close(original)
+
+
+def _with_pictures(bundle: Json) -> Json:
+    """HTML may name a picture beside the notebook, which Jupyter would have served."""
+
+    def embedded(found: re.Match[str]) -> str:
+        if not (file := Path(unquote(found[2]))).is_file():
+            return found[0]
+        content = base64.b64encode(file.read_bytes()).decode()
+        return f"{found[1]}data:{mimetypes.guess_type(file)[0]};base64,{content}"
+
+    html = bundle.get("text/html")
+    return bundle | {"text/html": _LOCAL_PICTURE.sub(embedded, html)} if html else bundle
 
 
 def _flush() -> None:

@@ -1,5 +1,6 @@
 """A notebook as an experiment, whose function runs the cells from top to bottom."""
 
+import io
 import json
 import os
 import sys
@@ -63,10 +64,10 @@ class _Cells:
         }
         sys.argv = [self.job.notebook.name]
         sys.path.insert(0, str(home))
-        sys.stdin = open(os.devnull)  # noqa: SIM115
         results: dict[str, Any] = {}
         saver = Saver(self.folder)
         with tempfile.TemporaryDirectory() as profile, chdir(home), recording() as outputs:
+            _keep_the_terminal_for_debugging(outputs.terminal)
             with recorder.paused():
                 shell = start(outputs, saver.bundle_of, profile)
             for number, code in enumerate(self.job.code, 1):
@@ -91,6 +92,19 @@ class _Cells:
         if not isinstance(value, Mapping):
             raise InputError(f'{name} is tagged "results", so its last line must be a dict.')
         return value
+
+
+def _keep_the_terminal_for_debugging(terminal: int) -> None:
+    """Nobody would see the prompt of input(), so it fails rather than waits."""
+    keyboard, sys.stdin = sys.stdin, io.StringIO()
+
+    def stop_here() -> None:
+        import pdb
+
+        screen = open(terminal, "w", buffering=1, closefd=False)  # noqa: SIM115
+        pdb.Pdb(stdin=keyboard, stdout=screen).set_trace(sys._getframe(1))
+
+    sys.breakpointhook = stop_here
 
 
 def _with_parameters(code: Code, expressions: Mapping[str, str]) -> str:

@@ -1,5 +1,6 @@
 """Outputs as the entries of outputs.json, with their pictures and HTML in files."""
 
+import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -57,9 +58,12 @@ class Saver:
         is_text = "text/html" not in bundle and {"text/markdown", "text/latex"} & bundle.keys()
         if not is_text and (entry := save_display(self._folder, stem, bundle, output.metadata)):
             return "display", entry
-        return next(
-            ((kind, str(bundle[mime])) for mime, kind in _TEXTS.items() if mime in bundle), None
-        )
+        if "application/json" in bundle:
+            return "value", json.dumps(bundle["application/json"], indent=2, default=str)
+        if "application/javascript" in bundle:  # it would act on Jupyter's own page
+            return None
+        texts = ((kind, str(bundle[mime])) for mime, kind in _TEXTS.items() if mime in bundle)
+        return next(texts, None)
 
     def _new_stem(self, cell: int) -> str:
         self._counts[cell] += 1

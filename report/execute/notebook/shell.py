@@ -55,6 +55,10 @@ class Shell(InteractiveShell):
         """A page cannot hold a window or a widget, so each kind of figure is drawn inline."""
         return super().enable_matplotlib("inline")
 
+    def ask_exit(self) -> None:
+        """What exit() calls."""
+        raise SystemExit
+
     def showtraceback(self, *_: Any, **__: Any) -> None:
         """Also called when an object fails to display, after which IPython carries on."""
         if error := sys.exception():

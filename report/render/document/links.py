@@ -36,6 +36,8 @@ class Links:
     typed: Collection[str] = ()
     """The text of its templates."""
     is_handout: bool = False
+    pasted: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """The data address of each picture that a notebook holds, by its cell's name and its own."""
 
     used: set[str] = field(default_factory=set)
     attached: dict[str, Path] = field(default_factory=dict)
@@ -61,6 +63,8 @@ class Links:
         except ValueError:
             raise _Unusable(f"{unquote(written)} is not a valid address.") from None
         path, is_remote = unquote(address.path), bool(address.scheme or address.netloc)
+        if address.scheme == "attachment":
+            return self._pasted(node, unquote(written.partition(":")[2]))
         if node.tag == "img" and is_remote and address.scheme != "data":
             raise _Unusable(
                 f"The image {unquote(written)} is on another site. "
@@ -76,6 +80,11 @@ class Links:
         if not path:
             return _anchor(unquote(address.fragment), labels) if address.fragment else written
         return self._link(node, path, address) + (f"#{address.fragment}" * bool(address.fragment))
+
+    def _pasted(self, node: Node, name: str) -> str:
+        if (node.place.source, name) not in self.pasted:
+            raise _Unusable(f'No picture named "{name}" is attached to the cell.')
+        return self.pasted[node.place.source, name]
 
     def _image(self, node: Node, path: str) -> str:
         file = self._file(node, path)

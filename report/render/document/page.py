@@ -67,6 +67,7 @@ def write_document(
     page: WritePage,
     parts: Sequence[Passage | Ready],
     files: Mapping[str, Path] = {},
+    pasted: Mapping[tuple[str, str], str] = {},
     sheets: Sequence[str] = (),
 ) -> None:
     """From a notebook's cells. `files` are those that its finished HTML names."""
@@ -76,6 +77,7 @@ def write_document(
     context = _context(page, settings, language, exhibits, ())
     context = replace(context, numbers_sections=False, has_lead=False)
     context.links.attached.update(files)
+    context.links.pasted = pasted
     _publish(folder, page, Document(parts, context), context, exhibits, sheets)
 
 
@@ -154,5 +156,6 @@ def _publish(
 def _title(page: WritePage, document: Document) -> Phrase:
     if document.title and not page.settings.title:
         return document.title
-    untitled = (page.experiment or page.name).replace("_", " ").replace("-", " ").capitalize()
-    return Phrase.of(page.settings.title or untitled)
+    name = page.notebook.stem if page.notebook else (page.experiment or page.name).replace("-", " ")
+    words = name.replace("_", " ")
+    return Phrase.of(page.settings.title or words[:1].upper() + words[1:])

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import quote
 
 from report.errors import BuildError
 from report.project.files import short_name
@@ -36,7 +35,7 @@ def write_notebook(folder: Path, page: WritePage) -> None:
     notebook, page = _with_front_matter(notebook, page)
     cells = _Cells(notebook, ran["cells"], page, folder)
     parts = [part for cell in notebook.cells for part in cells.parts_of(cell)]
-    write_document(folder, page, parts, cells.files, sheets=["notebook"])
+    write_document(folder, page, parts, cells.files, cells.pasted, sheets=["notebook"])
 
 
 def _with_front_matter(notebook: Notebook, page: WritePage) -> tuple[Notebook, WritePage]:
@@ -58,10 +57,11 @@ def _with_front_matter(notebook: Notebook, page: WritePage) -> tuple[Notebook, W
 
 
 class _Cells:
-    """Collects in `files` what the shown outputs need, and nothing that a hidden one made."""
+    """Collects in `files` and `pasted` what shown cells need, and nothing of a hidden one."""
 
     def __init__(self, notebook: Notebook, ran: list[Json], page: WritePage, folder: Path) -> None:
         self.files: dict[str, Path] = {}
+        self.pasted: dict[tuple[str, str], str] = {}
         self._ran, self._results = ran, page.results
         self._name = short_name(notebook.path, Path.cwd())
         self._home = Path(os.path.relpath(notebook.path.parent))
@@ -77,7 +77,9 @@ class _Cells:
         if cell.kind == "code":
             yield from self._code(cell, name)
         elif cell.kind == "markdown" or cell.raw_format in _RAW_AS_MARKDOWN:
-            yield Passage.cell(_with_attachments(cell), name, self._home)
+            for file, attachment in cell.attachments.items():
+                self.pasted[name, file] = _data_address(attachment)
+            yield Passage.cell(cell.source, name, self._home)
         else:
             yield self._blocks.text(cell.source, "value")
 
@@ -110,15 +112,9 @@ class _Cells:
         return self._blocks.display(screen, paper, self._frames.words(entry, self._results))
 
 
-def _with_attachments(cell: Cell) -> str:
-    """Each pasted picture as a data address, the longest names first as one may begin another."""
-    source = cell.source
-    for name in sorted(cell.attachments, key=len, reverse=True):
-        for mime, content in cell.attachments[name].items():
-            text = "".join(content).strip()
-            is_svg_source = text.startswith("<")
-            encoded = base64.b64encode(text.encode()).decode() if is_svg_source else text
-            address = f"data:{mime};base64,{''.join(encoded.split())}"
-            for written in (name, quote(name), name.replace(" ", "%20")):
-                source = source.replace(f"attachment:{written}", address)
-    return source
+def _data_address(attachment: dict[str, str | list[str]]) -> str:
+    """Jupyter stores a picture in base64, but other tools leave SVG as it is."""
+    mime, content = next(iter(attachment.items()))
+    text = "".join(content).strip()
+    encoded = base64.b64encode(text.encode()).decode() if text.startswith("<") else text
+    return f"data:{mime};base64,{''.join(encoded.split())}"
