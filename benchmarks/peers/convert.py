@@ -6,7 +6,9 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from report.render.maths.formulas import formula
+from report.render.maths.drawing import draw
+from report.render.maths.macros import Macros
+from report.render.maths.tex import read
 
 _MATHS = re.compile(r"<pre\b.*?</pre>|\$\$(.+?)\$\$|\$([^$\n]+?)\$", re.DOTALL)
 _STYLE = """
@@ -25,15 +27,16 @@ def _typeset(found: re.Match[str]) -> str:
     """WeasyPrint cannot run MathJax, so the formulas are drawn as labpress draws them."""
     if not found.lastindex:
         return found[0]
-    image = formula(html.unescape(found[found.lastindex]), display=bool(found[1]))
+    image = "".join(draw(read(html.unescape(found[found.lastindex]), Macros(), bool(found[1]))))
     return f"<center>{image}</center>" if found[1] else image
 
 
-def convert(name: str) -> None:
+def convert(name: str, with_code: bool) -> None:
     nbconvert = import_module("nbconvert")
     exporter = nbconvert.HTMLExporter(
         template_name="basic",  # the default's style sheet would cost WeasyPrint seconds
-        exclude_input=True,
+        exclude_input=not with_code,
+        exclude_input_prompt=True,
         exclude_output_prompt=True,
         preprocessors=[nbconvert.preprocessors.ExecutePreprocessor(shutdown_kernel="immediate")],
     )
@@ -45,4 +48,4 @@ def convert(name: str) -> None:
 
 
 if __name__ == "__main__":
-    convert(sys.argv[1])
+    convert(sys.argv[1], "--with-code" in sys.argv)

@@ -3,14 +3,15 @@
 import json
 import re
 from collections import Counter
+from itertools import cycle
 
 from benchmarks.peers.outline import CODE, EQUATION, REFERENCE, Outline, Shown
-from report.results import Json
 
 _PREFIXES = {"figure": "fig", "table": "tbl", "listing": "lst", "equation": "eq"}
 _HEADING = re.compile(r"(?m)^(#{2,3}) (.*)")
+_MARKDOWN_CELL = {"cell_type": "markdown", "metadata": {}}
+_CODE_CELL = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
 _QUARTO_OPTIONS = {
-    "toc": True,
     "jupyter": "python3",
     # The kernel stays alive between renders, so only a cold build pays for the imports.
     "execute": {"echo": False, "warning": False, "daemon": 900},
@@ -38,9 +39,13 @@ def quarto_document(outline: Outline) -> str:
     body = REFERENCE.sub(lambda to: f"[@{_PREFIXES[kinds[to[1]]]}-{to[1]}]", body)
     # Unlike CommonMark, Pandoc wants a blank line before a heading.
     body = _HEADING.sub(r"\n\g<0>", body)
-    options = {"title": outline.title} | _QUARTO_OPTIONS
+    return quarto_of(f"{cell(outline.setup)}\n{body}", title=outline.title, toc=True)
+
+
+def quarto_of(markdown: str, **options: object) -> str:
+    options |= _QUARTO_OPTIONS
     header = "\n".join(f"{key}: {json.dumps(value)}" for key, value in options.items())
-    return f"---\n{header}\n---\n\n{cell(outline.setup)}\n{body}"
+    return f"---\n{header}\n---\n\n{markdown}"
 
 
 def notebook(outline: Outline) -> str:
@@ -65,9 +70,16 @@ def notebook(outline: Outline) -> str:
     )
     pieces = CODE.split(f"# {outline.title}\n\n{contents}\n{body}")
     listed = ",\n".join(piece if at % 2 else repr(piece) for at, piece in enumerate(pieces))
-    empty: Json = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
-    cells = [empty | {"source": code} for code in (outline.setup, f"Markdown(''.join([{listed}]))")]
-    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
+    return notebook_of(["", outline.setup, "", f"Markdown(''.join([{listed}]))"])
+
+
+def notebook_of(pieces: list[str]) -> str:
+    """From Markdown and code in turn."""
+    kinds = cycle([_MARKDOWN_CELL, _CODE_CELL])
+    cells = [kind | {"source": text.strip()} for text, kind in zip(pieces, kinds, strict=False)]
+    cells = [cell for cell in cells if cell["source"]]
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
+    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": metadata, "cells": cells})
 
 
 def _kinds(outline: Outline) -> dict[str, str]:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from benchmarks.measure import run
 from benchmarks.peers.install import PYTHON
+from benchmarks.peers.tools import Labpress
 
 _PDF_TEXT = (
     "import pypdf, sys; print(*(p.extract_text() for p in pypdf.PdfReader(sys.argv[1]).pages))"
@@ -22,9 +23,12 @@ def text_of(file: Path) -> str:
     return Markup(page.replace("</t", " </t")).striptags()
 
 
-def numbers_in(text: str) -> set[str]:
-    """Those with enough digits to be results rather than the numbers of sections."""
-    return set(re.findall(r"\d+\.\d{2,}", text))
+def published_numbers(project: Path, report: str) -> set[str]:
+    """Those in labpress's page with enough digits to be results rather than sections' numbers."""
+    page = project / Labpress().outputs(report)[0]
+    if not (numbers := set(re.findall(r"\d+\.\d{2,}", text_of(page)))):
+        raise SystemExit(f"{page} shows no result.")
+    return numbers
 
 
 def require(file: Path, expected: set[str]) -> None:

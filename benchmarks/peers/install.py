@@ -3,26 +3,35 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 from benchmarks.measure import ROOT, Command
 
-HOME = ROOT / "benchmarks/.peers"
+HOME = (ROOT / "benchmarks/.peers").resolve()
 PYTHON = HOME / "venv/bin/python"
 _PIP: Command = [PYTHON, "-m", "pip", "install", "--compile", "-c", ROOT / "constraints.txt"]
-# labpress itself brings the studies' libraries and WeasyPrint, at the versions that it runs on.
-_PACKAGES: Command = ["-e", ROOT, "nbconvert", "ipykernel", "pyyaml", "pypdf"]
+_PACKAGES = ["nbconvert", "ipykernel", "pyyaml", "pypdf"]
 
 
 def install_python() -> None:
+    """With the studies' libraries and WeasyPrint, at the versions that labpress runs on."""
+    libraries = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    packages = [*libraries, *_PACKAGES]
     stamp = HOME / "installed"
-    wanted = "".join((ROOT / name).read_text() for name in ("constraints.txt", "pyproject.toml"))
+    wanted = "\n".join([*packages, (ROOT / "constraints.txt").read_text()])
     if stamp.is_file() and stamp.read_text() == wanted:
         return
     print(f"Installing the peers in {HOME}.", file=sys.stderr)
-    if not (_try([sys.executable, "-m", "venv", HOME / "venv"]) and _try([*_PIP, *_PACKAGES])):
+    if not (_try([sys.executable, "-m", "venv", HOME / "venv"]) and _try([*_PIP, *packages])):
         raise SystemExit(f"nbconvert could not be installed. See {HOME / 'install.log'}.")
     stamp.write_text(wanted)
+
+
+def use_this_checkout() -> None:
+    """The peers' cells import from it. Several checkouts can share one installation in turn."""
+    [packages] = HOME.glob("venv/lib/python*/site-packages")
+    (packages / "checkout.pth").write_text(str(ROOT))
 
 
 def install_quarto() -> Path:

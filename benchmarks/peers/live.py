@@ -35,7 +35,7 @@ def live_filter(function: Callable[..., str]) -> Callable[..., Any]:
         if not isinstance(value, Live):
             return shown
         listed = [*map(_code, [value, *arguments]), *(f"{k}={v!r}" for k, v in keywords.items())]
-        return _marked(_Text(shown), f"numbers.{function.__name__}({', '.join(listed)})")
+        return _marked(_Text(shown), f"language.{function.__name__}({', '.join(listed)})")
 
     return apply
 

@@ -1,31 +1,35 @@
 """A report's template as plain Markdown, with its numbers and exhibits left as code.
 
-The branches that the template took and its words are fixed here, outside the timing, since
-neither peer has conditional prose. That spares the peers a little work that labpress does.
+The branches that the template took, its words and its list of references are fixed here, outside
+the timing, since neither peer has conditional prose. That spares them work that labpress does.
 """
 
+import html
 import re
-from contextlib import chdir
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import jinja2
 from markupsafe import Markup
 
-from benchmarks.peers.kernel import code_of, escaped
+from benchmarks.peers.kernel import escaped, language
 from benchmarks.peers.live import Live, live, live_filter
-from report.project.model import Report
-from report.render.exhibits.exhibits import Exhibit, Exhibits
-from report.render.source import templates
-from report.render.source.dialect import Prose
-from report.render.source.literal import as_tex, as_text, literal
-from report.results import Results, table_rows
+from report.render.language.values import as_typed
+from report.results import Json, Results, table_rows
 
 CODE = re.compile("\ue000(.*?)\ue001")
 EQUATION = re.compile(r"\$\$ *\((\w[\w-]*)\)")
-REFERENCE = re.compile(r'<labpress-ref to="([^"]*)">\u2060')
+REFERENCE = re.compile("\ue002(.*?)\ue003")
+_VALUE = re.compile("(?s)\ue004(.*?)\ue005")
+_EXHIBIT = re.compile("\ue006(\\d+)\ue007")
 _MATHS = re.compile(r"(\$\$.+?\$\$|\$[^$\n]+?\$)", re.DOTALL)
-_DISGUISED = re.compile("[\U000f0000-\U000f007f]")
+_FRONT_MATTER = re.compile(r"(?s)\A---\n.*?\n---\n")
+_SOLUTION_TAG = re.compile(r"\{% (end)?solution %\}\n?")
+_CITATION = re.compile(r"\[@[^\]]*\]|(?<![\w\\])@\w+")
+_USUAL_ROWS = 100
+Caller = Callable[[], str] | None
 
 
 @dataclass(frozen=True)
@@ -45,74 +49,103 @@ class Outline:
     blocks: list[str | Shown]
 
 
-class _Exhibits(Exhibits):
-    def table(self, *arguments: Any, **options: Any) -> Markup:
-        mark = super().table(*arguments, **options)
-        self.entered[-1].details["formats"] = options.get("formats") or {}
-        return mark
+class _Exhibits:
+    """The functions that the studies' templates call."""
+
+    def __init__(self, report: str, results: Results) -> None:
+        self._report, self._results = report, results
+        self.shown: list[Shown] = []
+
+    def figure(self, key: str, caption: str = "", caller: Caller = None) -> Markup:
+        file = f"{self._report}-out/{self._results.figures[key]['file']}"
+        return self._mark("figure", key, caller() if caller else caption, file)
+
+    def table(self, key: str, caption: str = "", caller: Caller = None, **options: Any) -> Markup:
+        heads = options.get("columns") or {c: c for c in self._results.tables[key]["columns"]}
+        formats, rows = options.get("formats") or {}, options.get("rows") or _USUAL_ROWS
+        code = f"study.table({key!r}, {heads!r}, {formats!r}, {rows})"
+        return self._mark("table", key, caller() if caller else caption, code)
+
+    def listing(self, key: str, caption: str = "") -> Markup:
+        return self._mark("listing", key, caption, f"study.listing({key!r})")
+
+    def ref(self, key: str) -> Markup:
+        return Markup(f"\ue002{key}\ue003")
+
+    def download(self, key: str) -> Markup:
+        return Markup(f"`{key}.csv`")
+
+    def _mark(self, kind: str, key: str, caption: str, content: str) -> Markup:
+        self.shown.append(Shown(kind, key, _markdown(caption), content))
+        return Markup(f"\ue006{len(self.shown) - 1}\ue007")
 
 
-def outline(report: Report, project: Path) -> Outline:
+def outline(report: str, params: Json, project: Path) -> Outline:
     """From a project that labpress has built."""
-    folder = project / "site" / report.name
-    code = code_of(report.experiment, project)
-    exhibits = _Exhibits(Results.load(folder), folder, code, report.experiment, False)
-    source = re.sub(r"</?div\b.*?>", "", _render(report, exhibits))
-    title, source = source.strip().removeprefix("# ").split("\n", 1)
-    blocks: list[str | Shown] = [
-        _shown(report.name, exhibits.entered[int(piece)]) if at % 2 else _markdown(piece)
-        for at, piece in enumerate(re.split(r"<!--exhibit (\d+)-->", source))
-    ]
-    figures = [exhibit.key for exhibit in exhibits.entered if exhibit.kind == "figure"]
-    setup = (
-        "from benchmarks.peers.kernel import Markdown, Study, numbers, tex, text\n"
-        f"study = Study({report.name!r}, {report.experiment!r}, {report.params!r})\n"
-        f"study.save_figures({figures!r})"
-    )
-    return Outline(_markdown(title), setup, blocks)
-
-
-def _render(report: Report, exhibits: Exhibits) -> str:
-    results, prose = exhibits.results, Prose()
-    prose.finalize = lambda v: (
-        Markup(f"\ue000{v.code}\ue001") if isinstance(v, Live) else literal(v)
-    )
-    for name in ("number", "percent", "counted"):
-        prose.filters[name] = live_filter(prose.filters[name])
+    published = project / "site" / report
+    results = Results.load(published)
+    exhibits = _Exhibits(report, results)
     tables = {
-        key: live(list(table_rows(exhibits.folder, table)), f"study.rows({key!r})")
+        key: live(list(table_rows(published, table)), f"study.rows({key!r})")
         for key, table in results.tables.items()
     }
-    templates.names.update(
-        {
-            name: getattr(exhibits, name)
-            for name in ("figure", "table", "listing", "ref", "download")
-        },
-        results=exhibits.as_names() | live(results.values, "study.values") | tables,
-        params=results.params,
-        handout=False,
+    names = {
+        name: getattr(exhibits, name) for name in ("figure", "table", "listing", "ref", "download")
+    }
+    names |= {
+        "results": live(results.values, "study.values") | tables,
+        "params": as_typed(results.params),
+    }
+    source = _environment(project, names).get_template(f"{report}.md").render()
+    title, source = re.sub(r"</?div\b.*?>", "", source).strip().removeprefix("# ").split("\n", 1)
+
+    blocks: list[str | Shown] = [
+        exhibits.shown[int(piece)] if at % 2 else _markdown(piece)
+        for at, piece in enumerate(_EXHIBIT.split(source))
+    ]
+    setup = (
+        "from benchmarks.peers.kernel import Markdown, Study, language, tex, text\n"
+        f"study = Study({report!r}, {params!r})"
     )
-    prose.globals.update(templates.names)
-    with chdir(exhibits.folder.parent.parent):
-        return prose.get_template(report.template or f"{report.experiment}.md").render()
+    return Outline(_markdown(title), setup, [*blocks, _references(published)])
+
+
+def _environment(project: Path, names: Json) -> jinja2.Environment:
+    def read(name: str) -> str:
+        template = _FRONT_MATTER.sub("", (project / "templates" / name).read_text("utf-8"))
+        return _SOLUTION_TAG.sub("", template)
+
+    def finalize(value: object) -> Markup:
+        if isinstance(value, Live):
+            return Markup(f"\ue000{value.code}\ue001")
+        return value if isinstance(value, Markup) else Markup(f"\ue004{language.show(value)}\ue005")
+
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(read),
+        undefined=jinja2.StrictUndefined,
+        finalize=finalize,
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {name: live_filter(call) for name, call in language.filters.items()}
+    environment.globals |= names
+    return environment
 
 
 def _markdown(source: str) -> str:
-    """Values are escaped for Markdown, or inside a formula for TeX."""
-    pieces = _MATHS.split(str(source))
+    """Values are escaped for Markdown, but not inside a formula. A citation is just its key."""
+    pieces = _MATHS.split(_VALUE.sub(lambda value: escaped(value[1]), str(source)))
     for at, piece in enumerate(pieces):
-        marked = CODE.sub(f"\ue000{'tex' if at % 2 else 'text'}(\\1)\ue001", piece)
-        plain = _DISGUISED.sub(lambda mark: escaped(as_text(mark[0])), marked)
-        pieces[at] = as_tex(marked) if at % 2 else plain
-    return "".join(pieces)
+        pieces[at] = CODE.sub(f"\ue000{'tex' if at % 2 else 'text'}(\\1)\ue001", piece)
+    return _CITATION.sub(lambda cited: cited[0].replace("@", ""), "".join(pieces))
 
 
-def _shown(name: str, exhibit: Exhibit) -> Shown:
-    key, details = exhibit.key, exhibit.details
-    content = f"{name}-out/figures/{key}.svg"
-    if exhibit.kind == "listing":
-        content = f"study.listing({key!r})"
-    elif exhibit.kind == "table":
-        heads = {column: _markdown(head) for column, head in details["heads"].items()}
-        content = f"study.table({key!r}, {heads!r}, {details['formats']!r}, {details['rows'][0]})"
-    return Shown(exhibit.kind, key, _markdown(exhibit.caption), content)
+def _references(published: Path) -> str:
+    page = (published / "index.html").read_text("utf-8")
+    listed = page.partition('class="references"')[2].partition("</main>")[0]
+    entries = [
+        html.unescape(re.sub(r"<[^>]*>", "", entry))
+        for entry in re.findall(r"(?s)<p\b.*?</p>", listed)
+    ]
+    return "\n\n".join(["## References", *map(escaped, entries)]) if entries else ""

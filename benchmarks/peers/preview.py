@@ -2,7 +2,6 @@
 
 import http.client
 import socket
-import statistics
 import subprocess
 import time
 from contextlib import closing, suppress
@@ -11,12 +10,11 @@ from pathlib import Path
 from benchmarks.measure import replace_text
 from benchmarks.peers.projects import sentence
 from benchmarks.peers.tools import Labpress, Quarto
-from report.project.model import Report
 
 PATIENCE, SETTLING = 180, 2
 
 
-def preview_time(tool: Labpress | Quarto, folder: Path, report: Report, runs: int) -> float:
+def preview_times(tool: Labpress | Quarto, folder: Path, report: str, runs: int) -> list[float]:
     port = _free_port()
     command, page = tool.preview(report, port)
     silent = subprocess.DEVNULL
@@ -30,7 +28,7 @@ def preview_time(tool: Labpress | Quarto, folder: Path, report: Report, runs: in
                 times.append(_time_until_served(port, page, sentence(draft + 1)))
         finally:
             server.terminate()
-    return statistics.median(times[1:])  # the first edit warms the server up
+    return times[1:]  # the first edit warms the server up
 
 
 def _time_until_served(port: int, page: str, words: str) -> float:

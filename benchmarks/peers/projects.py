@@ -20,12 +20,19 @@ def sentence(draft: int) -> str:
 @contextmanager
 def project_copy(source: Path = ROOT, files: Mapping[str, str] = {}) -> Iterator[Path]:
     """With no cache and no output, and with these files written in."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name).resolve()
+    with folder_with(files) as folder:
         shutil.copy(source / "report.toml", folder)
         for part in ("experiments", "templates", "data"):
             shutil.copytree(source / part, folder / part, ignore=shutil.ignore_patterns("*.pyc"))
+        yield folder
+
+
+@contextmanager
+def folder_with(files: Mapping[str, str]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
         for file, text in files.items():
+            (folder / file).parent.mkdir(exist_ok=True)
             (folder / file).write_text(text, "utf-8")
         try:
             yield folder
