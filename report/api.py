@@ -165,7 +165,7 @@ def _load(project: Place, listener: Listener) -> Project:
 def _built(
     project: Project, options: pipeline.Options, jobs: int | None, listener: Listener
 ) -> Site:
-    with Workers(project.root, jobs, has_terminal=project.is_single_run) as workers:
+    with Workers(project.root, jobs, project.is_single_run, lingers=_is_at_a_terminal()) as workers:
         changed = pipeline.build(project, options, workers, listener)
     out, shown = options.out.resolve(), for_audience(project, options.audience)
     reports = {
@@ -173,3 +173,8 @@ def _built(
     }
     tables = [name for name in links.link_tables(shown) if name.endswith(".csv")]
     return Site(out, reports, changed, tuple(project.root / links.FOLDER / n for n in tables))
+
+
+def _is_at_a_terminal() -> bool:
+    """Then another build is likely to follow soon, as it is not under cron or in CI."""
+    return os.isatty(0) and not os.environ.get("CI")

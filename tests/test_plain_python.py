@@ -147,7 +147,8 @@ def test_the_debugger_works_at_a_terminal_under_run_and_a_build_says_so(project)
     )
     ours, theirs = pty.openpty()
     command = [*COMMAND, "run", "a", "--no-pdf"]
-    run = subprocess.Popen(command, cwd=project.root, stdin=theirs, stdout=theirs, stderr=theirs)
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    run = subprocess.Popen(command, cwd=project.root, env=os.environ | {"CI": "true"}, **streams)
     os.close(theirs)
     screen = b""
     try:
@@ -185,3 +186,29 @@ def test_libraries_are_known_where_the_prefix_is_listed_as_a_site(project, tmp_p
     project.write({"experiments/a.py": loads_a_library}).build(env=env)
     assert "numpy" in project.report("a").results["versions"]
     assert project.build(env=env) == {}
+
+
+def test_at_a_terminal_hosts_stay_warm_and_nothing_goes_stale(project):
+    source = "import os\ndef run(): return {{'n': {}, 'host': os.getppid(), 'v': os.getenv('V')}}"
+    ours, terminal = pty.openpty()
+
+    def build(n, **variables):
+        project.write({"experiments/a.py": source.format(n)})
+        env = os.environ | {"CI": ""} | variables
+        command = [*COMMAND, "build", "--no-pdf", "--quiet"]
+        subprocess.run(command, cwd=project.root, stdin=terminal, env=env, timeout=60)
+        return project.report("a").values
+
+    def is_alive(host):
+        state = subprocess.run(["ps", "-o", "stat=", "-p", str(host)], capture_output=True).stdout
+        return state.strip()[:1] not in (b"", b"Z")
+
+    first = build(1)
+    assert build("1 / 0") == first
+    assert build(2) == first | {"n": 2}
+    other = build(3, V="set")
+    assert other["v"] == "set" and other["host"] != first["host"]
+    in_ci = build(4, CI="true")
+    assert [is_alive(run["host"]) for run in (first, other, in_ci)] == [False, True, False]
+    os.killpg(os.getpgid(other["host"]), 9)
+    os.close(ours), os.close(terminal)

@@ -1,13 +1,12 @@
 """Whether a step's last result still holds, and if not, why."""
 
 import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from report.cache.store import Record
-from report.project.files import ENGINE, short_name
-from report.tracking.fingerprints import digest, file_digest, value_digest
+from report.project.files import short_name
+from report.tracking.fingerprints import value_digest
 from report.tracking.reads import Read
 from report.workers.job import Job
 
@@ -15,15 +14,17 @@ from report.workers.job import Job
 class Freshness:
     """Looks at each file once, until it is told that files have been written."""
 
-    def __init__(self, root: Path, cache: Path, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, root: Path, cache: Path, environment: Mapping[str, str], engine: str
+    ) -> None:
         self._root, self._cache, self._environment = root, cache, environment
-        self.engine = _engine_fingerprint(root)
+        self._engine = engine
         self._states: dict[Read, str] = {}
 
     def arguments(self, job: Job) -> dict[str, str]:
         """By what to call each when it has changed."""
         own = {f"its {name}": value_digest(value) for name, value in vars(job).items()}
-        return {"labpress, Python or the project's folder": self.engine} | own
+        return {"labpress, Python or the project's folder": self._engine} | own
 
     def change(self, record: Record, arguments: dict[str, str], has_just_run: bool) -> str:
         """The first difference. A step that has run in this build is not outdated by itself."""
@@ -52,12 +53,3 @@ class Freshness:
         if read not in states or read.name.startswith(str(self._cache)):
             states[read] = read.state(self._environment)
         return states[read]
-
-
-def _engine_fingerprint(root: Path) -> str:
-    files = []
-    for folder, folders, names in os.walk(ENGINE):
-        folders[:] = sorted(set(folders) - {"__pycache__", "bundled"})
-        files += [os.path.join(folder, name) for name in sorted(names)]
-    python = [sys.version, sys.prefix, os.environ.get("PYTHONPATH")]
-    return digest(repr([root, python, *map(file_digest, files)]))

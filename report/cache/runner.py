@@ -68,7 +68,9 @@ class Runner:
     def __post_init__(self) -> None:
         self.workers.renew()
         self._started = time.time_ns()
-        self._freshness = Freshness(self.workers.root, self.cache.folder, self.workers.environment)
+        self._freshness = Freshness(
+            self.workers.root, self.cache.folder, self.workers.environment, self.workers.engine
+        )
         self._turns = Turns()
         self._performed: set[str] = set()
         self._records: dict[str, tuple[Step, Record]] = {}
@@ -181,7 +183,7 @@ class Runner:
 
         context = Context(
             root=self.workers.root,
-            engine=self._freshness.engine,
+            engine=self.workers.engine,
             log=workspace.log,
             calls=self.cache.top / "calls",
             started=self._started,

@@ -3,12 +3,13 @@
 import os
 import re
 import site
+import sys
 import sysconfig
 from functools import cache
 from pathlib import Path
 
 from report.project.files import ENGINE
-from report.tracking.fingerprints import stamp
+from report.tracking.fingerprints import digest, file_digest, stamp
 
 
 def _folders(*paths: str | Path) -> tuple[str, ...]:
@@ -63,6 +64,16 @@ def library_of(path: str) -> str:
     folded = os.path.normcase(path)
     inside = [path[len(folder) :] for folder in _SITES if folded.startswith(folder)]
     return re.split(r"[./\\]", inside[0] if inside else os.path.basename(path))[0].lower()
+
+
+def engine_fingerprint(root: Path) -> str:
+    """Of labpress, Python and the project's place."""
+    files = []
+    for folder, folders, names in os.walk(ENGINE):
+        folders[:] = sorted(set(folders) - {"__pycache__", "bundled"})
+        files += [os.path.join(folder, name) for name in sorted(names)]
+    python = [sys.version, sys.prefix, os.environ.get("PYTHONPATH")]
+    return digest(repr([root, python, *map(file_digest, files)]))
 
 
 def installation_stamp() -> list[str]:

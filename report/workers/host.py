@@ -6,6 +6,7 @@ A job starts from the host that has imported what the job itself would have, and
 import gc
 import os
 import pickle
+import select
 import signal
 import sys
 import threading
@@ -21,6 +22,8 @@ from report.workers.job import Imports
 from report.workers.request import Request
 from report.workers.worker import read_order, work
 from report.workers.workspace import Workspace
+
+_LINGER_SECONDS = 300
 
 
 def main() -> NoReturn:
@@ -48,13 +51,26 @@ class _Host:
         """Returns only in a worker, with the workspace of its job."""
         signal.signal(signal.SIGCHLD, self._reap)
         try:
-            while not (workspace := self._answer(pickle.load(self._requests))):
+            while not (workspace := self._answer(self._next_request())):
                 pass
         except BaseException:
             _end_all()  # the build has ended or died
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         os.close(self._replies)
         return workspace
+
+    def _next_request(self) -> Request:
+        """None in its place is the goodbye of a build that wants the hosts to stay for the next."""
+        while (request := pickle.load(self._requests)) is None:
+            self._requests.read()
+            # A new reader of a named pipe waits until it has a writer again.
+            again = os.open(f"/proc/self/fd/{self._requests.fileno()}", os.O_RDONLY | os.O_NONBLOCK)
+            os.write(self._replies, b"\n")
+            if not select.select([again], [], [], _LINGER_SECONDS)[0]:
+                raise TimeoutError
+            os.close(again)
+        assert isinstance(request, Request)
+        return request
 
     def _answer(self, request: Request) -> Workspace | None:
         if request.route:

@@ -50,3 +50,5 @@ class Order:
     job: Job
     context: Context
     originals: Path | None = None
+    terminal: str | None = None
+    """Its standard input, where the host has none to hand down."""

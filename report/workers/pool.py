@@ -9,15 +9,16 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from report.errors import BuildError, LabpressError
 from report.tracking.fingerprints import file_digest
-from report.tracking.libraries import installation_stamp
+from report.tracking.libraries import engine_fingerprint, installation_stamp
 from report.tracking.reads import CONTENTS
 from report.workers.job import Job, Order
-from report.workers.process import Process
+from report.workers.process import Child, Line
 from report.workers.request import Request
 from report.workers.workspace import Workspace
 
@@ -44,18 +45,25 @@ _NEARLY_FULL_BYTES = 2**20
 
 
 class Workers:
-    """With `has_terminal`, jobs read the command's standard input, as a debugger needs."""
+    """With `has_terminal`, jobs read the command's standard input, as a debugger needs.
 
-    def __init__(self, root: Path, jobs: int | None = None, has_terminal: bool = False) -> None:
+    With `lingers`, the hosts of one build are left for the next.
+    """
+
+    def __init__(
+        self, root: Path, jobs: int | None = None, has_terminal: bool = False, lingers: bool = False
+    ) -> None:
         self.root = root
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         self.jobs = jobs or cores + 1  # one more, so that no core waits for the last report
         self.environment = _UNLESS_SET | os.environ | _ALWAYS
+        self.engine = engine_fingerprint(root)
         self.accepts_jobs = True
         self.files_read: set[str] = set()
         self.files_written: set[str] = set()
         self._stdin = 0 if has_terminal and sys.__stdin__ else subprocess.DEVNULL
-        self._processes: list[Process] = []
+        self._lingers = lingers and FORKS
+        self._lines: list[Line] = []
         self._running: set[Workspace] = set()
         self._installation = installation_stamp()
         self._lock = threading.Lock()
@@ -69,7 +77,7 @@ class Workers:
     def warm(self, kind: type[Job]) -> None:
         """Have a host import its libraries while other work goes on."""
         if FORKS:
-            self._process().send(Request(kind, (kind.host,)))
+            self._line().send(Request(kind, (kind.host,)))
 
     def perform(
         self,
@@ -79,6 +87,8 @@ class Workers:
         printed: Callable[[str], None],
     ) -> LabpressError | None:
         """Run a job to its end, and return its failure."""
+        if self._lingers and self._stdin != subprocess.DEVNULL:
+            order = replace(order, terminal=os.ttyname(self._stdin))
         workspace.order.write_bytes(pickle.dumps(order))
         running = self._start(order.job, workspace)
         started()
@@ -102,35 +112,40 @@ class Workers:
         """Between builds: let go of hosts whose libraries have since been replaced."""
         if self._installation != (now := installation_stamp()):
             self._installation = now
-            self._end_processes()
+            self._end_lines()
 
     def stop(self) -> None:
         self.accepts_jobs = False
-        self._end_processes()
+        self._end_lines()
 
-    def _end_processes(self) -> None:
+    def _end_lines(self) -> None:
         with self._lock:
-            for process in self._processes:
-                process.stop()
-            self._processes.clear()
+            for line in self._lines:
+                line.leave()
+            self._lines.clear()
 
     def _start(self, job: Job, workspace: Workspace) -> Future[int]:
         if not FORKS:
-            return self._process(single_job=workspace.folder).status
-        return self._process().send(
-            Request(type(job), (job.host, *job.imports(self.root)), workspace)
-        )
+            return self._line(single_job=workspace.folder).status
+        return self._line().send(Request(type(job), (job.host, *job.imports(self.root)), workspace))
 
-    def _process(self, single_job: Path | None = None) -> Process:
+    def _line(self, single_job: Path | None = None) -> Line:
         with self._lock:
             if not self.accepts_jobs:
                 raise BuildError("The build was stopped.")
-            self._processes = [process for process in self._processes if not process.status.done()]
-            if single_job or not self._processes:
-                self._processes.append(
-                    Process(self.root, self.environment, self._stdin, single_job)
+            self._lines = [line for line in self._lines if not line.status.done()]
+            if single_job or not self._lines:
+                self._lines.append(
+                    self._lingering() or Child(self.root, self.environment, self._stdin, single_job)
                 )
-            return self._processes[-1]
+            return self._lines[-1]
+
+    def _lingering(self) -> Line | None:
+        if not self._lingers:
+            return None
+        from report.workers.lingering import lingering_hosts
+
+        return lingering_hosts(self.root, self.environment, repr([self.engine, self._installation]))
 
 
 def _follow(running: Future[int], log: Path, printed: Callable[[str], None]) -> int:

@@ -49,6 +49,12 @@ def _perform(order: Order, workspace: Workspace) -> LabpressError | None:
     recorder.write("scratch", workspace.folder)
     if order.job.runs_users_code:
         context.enter(order.context)
+        if order.terminal:
+            with (
+                recorder.paused(),
+                open(os.open(order.terminal, os.O_RDONLY | os.O_NOCTTY)) as terminal,
+            ):
+                os.dup2(terminal.fileno(), 0)
         environment.watch_standard_input()
         for name in order.context.inputs or ():
             note_source(name)
