@@ -1,6 +1,7 @@
 """The styles, scripts and fonts that all pages share."""
 
 import shutil
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from report.fonts import write_fonts
@@ -8,6 +9,9 @@ from report.project.files import BUNDLED, layers
 
 SCRIPTS = ("page", "theme", "matching", "search", "landing", "sorting", "reading")
 """The parts of site.js, in templates/scripts. They are joined, as a page on disk has no modules."""
+
+STYLES = ("fonts.css", "document.css", "maths.css", "exhibits.css", "notebook.css")
+"""The parts of document.css. They are joined, so that a project's layouts need not list them."""
 
 
 def copy_assets(folder: Path) -> None:
@@ -18,6 +22,8 @@ def copy_assets(folder: Path) -> None:
     for static in reversed(layers(Path.cwd(), "templates/static")):
         if static.is_dir():
             files |= {file.relative_to(static).as_posix(): file for file in static.rglob("*")}
+    styles = [files.pop(name).read_bytes() for name in STYLES]
+    (folder / "document.css").write_bytes(b"\n".join(s.removeprefix(BOM_UTF8) for s in styles))
     for name, file in files.items():
         if file.is_file() and file.suffix != ".mplstyle" and "/." not in f"/{name}":
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
