@@ -75,6 +75,17 @@ EXPERIMENTS = {
         import numpy, threadpoolctl
         def run(): return {"threads": threadpoolctl.threadpool_info()[0]["num_threads"]}
         """,
+    "figures": """
+        import matplotlib.pyplot as plt
+        def run():
+            tight, axes = plt.subplots()
+            tight.colorbar(axes.imshow([[0, 1]]))
+            tight.tight_layout()
+            adjusted, axes = plt.subplots()
+            adjusted.subplots_adjust(left=0.5)
+            axes.set_title("a \\N{LONG RIGHTWARDS ARROW} b")
+            return {"left": axes.get_position().x0, "tight": tight, "adjusted": adjusted}
+        """,
     "package": "from tools.sums import TOTAL\ndef run(): return {'total': TOTAL}",
     "once": "open('imports.txt', 'a').write('x')\ndef run(*, n: int = 1): return {}",
 }
@@ -131,6 +142,11 @@ def test_numerical_libraries_get_the_threads_that_they_would_in_a_script(built):
     plain = int(subprocess.check_output([sys.executable, "-c", code]))
     assert built.report("cores").values == {"threads": plain}
     assert built.report("first").values == {"threads": 1}
+
+
+def test_a_figure_can_be_arranged_as_in_a_script(built):
+    assert built.report("figures").values == {"left": 0.5}
+    assert "figures: warning" not in built.call("build", "--no-pdf").stderr
 
 
 def test_a_package_in_src_imports(built):

@@ -12,6 +12,7 @@ from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.collections import Collection
 from matplotlib.figure import Figure
+from matplotlib.gridspec import GridSpec, SubplotParams
 from matplotlib.lines import Line2D
 
 from report.execute.results.adapters import figure_of
@@ -54,6 +55,11 @@ def save(folder: Path, stem: str, plot: Any, crop: bool = False) -> Json:
     figure, file = figure_of(plot), f"figures/{stem}.svg"
     keep_money_as_text(figure)
     _rasterise_dense_marks(figure)
+    if not crop and _is_a_grid_without_layout(figure):
+        crop = _has_own_margins(figure)  # which may have been chosen for another size of figure
+        if not crop:
+            # A colour bar has already taken its room in a way that only the tight layout knows.
+            figure.set_layout_engine("tight" if _has_colour_bar(figure) else "constrained")
     text = io.StringIO()
     chunk = mpl.rcParams["agg.path.chunksize"] or _POINTS_AT_ONCE
     with mpl.rc_context(_WHILE_SAVING | {"agg.path.chunksize": chunk}):
@@ -63,6 +69,24 @@ def save(folder: Path, stem: str, plot: Any, crop: bool = False) -> Json:
     svg = tidy(text.getvalue())
     write_file(folder, file, svg)
     return {"file": file, "kind": "plot", **size_in_inches(svg), **_about(figure)}
+
+
+def _is_a_grid_without_layout(figure: Figure) -> bool:
+    """Laid out only now, so that the experiment's own calls work as they do in a script."""
+    is_grid = bool(figure.axes) and all(axes.get_subplotspec() for axes in figure.axes)
+    return is_grid and figure.get_layout_engine() is None
+
+
+def _has_own_margins(figure: Figure) -> bool:
+    usual = vars(SubplotParams())
+    grids = [grid for axes in figure.axes if isinstance(grid := axes.get_gridspec(), GridSpec)]
+    is_placed = any(axes.get_axes_locator() or not axes.get_in_layout() for axes in figure.axes)
+    is_spaced = any(grid.locally_modified_subplot_params() for grid in grids)
+    return vars(figure.subplotpars) != usual or is_spaced or is_placed
+
+
+def _has_colour_bar(figure: Figure) -> bool:
+    return any(axes.get_label() == "<colorbar>" for axes in figure.axes)
 
 
 def _rasterise_dense_marks(figure: Figure) -> None:
@@ -87,10 +111,9 @@ def _is_dense(artist: Artist) -> bool:
 def _about(figure: Figure) -> Json:
     """Its own words, and whether its colours stand for numbers."""
     words = [figure.get_suptitle()]
-    coded = False
     for axes in figure.axes:
         words += [axes.get_title(side) for side in ("left", "center")]
         words.append(" against ".join(filter(None, [axes.get_ylabel(), axes.get_xlabel()])))
-        coded = coded or bool(axes.images) or axes.get_label() == "<colorbar>"
+    coded = _has_colour_bar(figure) or any(axes.images for axes in figure.axes)
     description = ". ".join(dict.fromkeys(filter(None, words)))
     return {"description": description, "colour_scale": coded}
