@@ -19,6 +19,7 @@ from report.execute.notebook.parameters import signature_of, with_values
 from report.project import notebook as reading
 from report.project.config import single_report
 from report.project.notebook import Code, read_notebook
+from report.project.solutions import has_solutions
 from report.render.notebook.terminal import settled
 
 
@@ -64,7 +65,14 @@ LESSON = [
     code("%matplotlib inline\nimport matplotlib.pyplot as plt\nimport pandas as pd"),
     code(""),
     code("from tides import period\nprint('<b>period</b>', period + int(open('lag.txt').read()))"),
-    code("pd.DataFrame({f'station{at}': [at * 1001.5] for at in range(18)})"),
+    prose("The levels are in @tbl-levels."),
+    code(
+        """
+        #| label: tbl-levels
+        #| tbl-cap: "Levels at *noon*"
+        pd.DataFrame({f'station{at}': [at * 1001.5] for at in range(18)})
+        """
+    ),
     code("plt.plot([1, 2])\nplt.title('Rising')\nplt.show()\nprint('between')\nplt.title('Ebb')"),
     code(
         """
@@ -116,7 +124,8 @@ def test_tags_and_quarto_options_choose_what_is_shown(lesson):
     text = lesson[1].text
     for shown in ("only-output", "print('only', 'input'", "raise SystemExit"):
         assert shown in text
-    for absent in ("gone", "'only', 'output'", "only+input", "echo"):
+    assert re.search(r"are in Table 1\..*Table 1\. Levels at noon", text)
+    for absent in ("tbl-cap", "gone", "'only', 'output'", "only+input", "echo"):
         assert absent not in text
 
 
@@ -202,6 +211,16 @@ def test_a_handout_holds_nothing_that_a_solution_is_or_made(project):
     assert [secret for secret in secrets if secret not in site] == []
     assert [secret for secret in [*secrets, b"COMMENTED"] if secret in handout] == []
     assert "What is it?" in project.report("quiz", "handout").text
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [(prose("::: solution\nSix.\n:::"), True), (code("6", "solution"), True), (code("6"), False)],
+)
+def test_a_notebook_with_answers_counts_as_an_assignment(tmp_path, answer, expected):
+    (tmp_path / "hw.ipynb").write_bytes(notebook(answer))
+    [report] = single_report(tmp_path, "hw.ipynb", {}).reports
+    assert has_solutions(report, tmp_path) == expected
 
 
 def test_the_how_to_works_as_it_is_written(project):

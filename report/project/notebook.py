@@ -22,7 +22,7 @@ _QUARTO_OPTIONS = {
     "eval: false": "skip-execution",
     "error: true": "raises-exception",
 }
-_QUARTO_OPTION = re.compile(r"(?m)^# ?\| *(\w+): *(.*?) *$")
+QUARTO_OPTION = re.compile(r"""(?m)^# ?\| *([\w-]+): *+(["']?)([^|>\n].*?)\2 *$\n?""")
 # How nbgrader and Otter mark an answer, or the tests that would give it away, inside a cell.
 _MARKED_SOLUTION = re.compile(
     r"(?m)^[\s#=]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)\b|# (SOLUTION( NO PROMPT)?|HIDDEN)$"
@@ -52,6 +52,11 @@ class Cell:
     def is_solution(self) -> bool:
         return "solution" in self.tags
 
+    @property
+    def options(self) -> dict[str, str]:
+        """Quarto's, from comments such as `#| label: fig-x`."""
+        return {name: value for name, _, value in QUARTO_OPTION.findall(self.source)}
+
 
 @dataclass(frozen=True)
 class Notebook:
@@ -69,10 +74,6 @@ class Notebook:
     @property
     def parameters(self) -> tuple[Code, ...]:
         return tuple(code for code in self.code if "parameters" in code.tags)
-
-    @property
-    def has_solutions(self) -> bool:
-        return any(cell.is_solution for cell in self.cells)
 
 
 def cell_name(notebook: Path | str, kind: str, number: int) -> str:
@@ -126,7 +127,7 @@ def _cells(saved: list[Any]) -> Iterator[Cell]:
 
 def _tags(source: str, metadata: dict[str, Any]) -> frozenset[str]:
     written = list(metadata.get("tags", []))
-    for option, value in _QUARTO_OPTION.findall(source):
+    for option, _, value in QUARTO_OPTION.findall(source):
         if option == "tags":
             written += re.findall(r"[\w-]+", value)
         elif tag := _QUARTO_OPTIONS.get(f"{option}: {value.lower()}"):

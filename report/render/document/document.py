@@ -17,6 +17,7 @@ from report.render.exhibits.contents import Exhibit
 from report.render.exhibits.frames import Frames
 from report.render.language.language import Language
 from report.render.site.layout import load_layout
+from report.render.source.attributes import Attributes
 from report.render.source.markdown import Parser
 from report.render.source.nodes import Node
 from report.render.source.passages import Passage, Place, Ready
@@ -101,9 +102,17 @@ def _joined(parts: Iterable[Passage | Ready], parser: Parser) -> Node:
         if isinstance(part, Passage):
             body.children += parser.blocks(part).children
         else:
-            forms = {"screen": part.screen, "paper": part.paper}
-            body.children.append(Node("ready", body.place, part.text, meta=forms))
+            body.children.append(_ready(part, body.place, parser))
     return body
+
+
+def _ready(part: Ready, place: Place, parser: Parser) -> Node:
+    shown = Node("ready", place, part.text, meta={"screen": part.screen, "paper": part.paper})
+    if not part.caption:
+        return shown
+    place = part.caption.places[0]
+    children = [shown, parser.phrase(part.caption.text, place)]
+    return Node("captioned", place, children=children, attributes=Attributes(part.name))
 
 
 def _title(body: Node, context: Context, parser: Parser) -> Node:

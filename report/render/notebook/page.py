@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from markupsafe import Markup
+
 from report.errors import BuildError
 from report.project.files import short_name
 from report.project.notebook import Cell, Notebook, cell_name, code_digest, read_notebook
@@ -48,8 +50,10 @@ def _with_front_matter(notebook: Notebook, page: WritePage) -> tuple[Notebook, W
         return notebook, page
     texts = {key: text for key, text, _ in front.texts()}
     title = ": ".join(texts[key] for key in ("title", "subtitle") if key in texts)
-    opening = [f"# {title}" if title else "", texts.get("abstract", ""), rest]
-    first = replace(first, source="\n\n".join(opening), raw_format="text/markdown")
+    # On two of the YAML's own lines, so that the others keep their numbers.
+    lines = [f"# {title}" if title else "", texts.get("abstract", "")]
+    opening = "\n".join(" ".join(line.split()) for line in lines)
+    first = replace(first, source=opening + rest[1:], raw_format="text/markdown")
     return (
         replace(notebook, cells=(first, *notebook.cells[1:])),
         replace(page, settings=front.settings(page.settings, page.site)),
@@ -79,7 +83,8 @@ class _Cells:
         elif cell.kind == "markdown" or cell.raw_format in _RAW_AS_MARKDOWN:
             for file, attachment in cell.attachments.items():
                 self.pasted[name, file] = _data_address(attachment)
-            yield Passage.cell(cell.source, name, self._home)
+            _warn_of_inline_code(passage := Passage.cell(cell.source, name, self._home))
+            yield passage
         else:
             yield self._blocks.text(cell.source, "value")
 
@@ -87,10 +92,21 @@ class _Cells:
         ran = self._ran[cell.number - 1]
         if "remove-input" not in cell.tags:
             yield self._blocks.code(ran["source"])
-        for output in [] if "remove-output" in cell.tags else ran["outputs"]:
-            # A solution may have updated what another cell displayed.
-            if ("code", output["written_by"]) not in self._secret:
+        outputs = [] if "remove-output" in cell.tags else ran["outputs"]
+        # A solution may have updated what another cell displayed.
+        outputs = [
+            output for output in outputs if ("code", output["written_by"]) not in self._secret
+        ]
+        label, caption = _label_and_caption(cell)
+        captioned = [output for output in outputs if label and output["kind"] == "display"]
+        for output in outputs:
+            if output not in captioned:
                 yield self._output(output, f"the output of {name}")
+        if captioned:
+            shown = self._display(*(output["content"] for output in captioned))
+            yield replace(shown, name=label, caption=Passage.cell(caption, name, self._home))
+        elif outputs and caption:
+            yield Passage.cell(caption, name, self._home)
 
     def _output(self, output: Json, name: str) -> Part:
         content = output["content"]
@@ -105,11 +121,34 @@ class _Cells:
             case kind:
                 return self._blocks.text(content, kind)
 
-    def _display(self, entry: Json) -> Ready:
-        if "kind" in entry and (file := entry.get("file")):  # a table is all in the page
-            self.files[file] = self._results / file
-        screen, paper = (self._frames.display(entry, self._results, on) for on in (False, True))
-        return self._blocks.display(screen, paper, self._frames.words(entry, self._results))
+    def _display(self, *entries: Json) -> Ready:
+        for entry in entries:
+            if "kind" in entry and (file := entry.get("file")):  # a table is all in the page
+                self.files[file] = self._results / file
+        screen, paper = (
+            Markup().join(self._frames.display(entry, self._results, on_paper) for entry in entries)
+            for on_paper in (False, True)
+        )
+        words = " ".join(self._frames.words(entry, self._results) for entry in entries)
+        return self._blocks.display(screen, paper, words)
+
+
+def _label_and_caption(cell: Cell) -> tuple[str, str]:
+    """Those of a cell whose Quarto options make its output a numbered figure or table."""
+    label = cell.options.get("label", "")
+    for prefix in ("fig-", "tbl-"):
+        caption = cell.options.get(f"{prefix}cap", "")
+        if caption or label.startswith(prefix):
+            return label if label.startswith(prefix) else f"{prefix}cell-{cell.number}", caption
+    return "", ""
+
+
+def _warn_of_inline_code(passage: Passage) -> None:
+    for line, place in zip(passage.text.split("\n"), passage.places, strict=True):
+        if "`{python} " in line:
+            place.warn(
+                "Inline code is not run. In a code cell, display(Markdown(...)) shows values."
+            )
 
 
 def _data_address(attachment: dict[str, str | list[str]]) -> str:

@@ -72,3 +72,6 @@ class Ready:
     screen: Markup
     paper: Markup
     text: str = ""
+    name: str = ""
+    """With a name such as fig-x or tbl-x, it is numbered and has its caption."""
+    caption: Passage | None = None
