@@ -289,6 +289,11 @@ def test_a_compressed_table_is_unpacked(read):
         ("a,b\nc,d\n", {"header": False}, {"column 1": ["a", "c"], "column 2": ["b", "d"]}),
         ("x,x\n1,2\n", {"header": 1}, {"x (1)": [1], "x (2)": [2]}),
         ("x,y\ns,m\n1,2\n3,4\n", {"first_row": 3, "last_row": 3}, {"x": [1], "y": [2]}),
+        (
+            "k,v\na,1\nb,2\nc,9\nAverage,5\n",
+            {"only": "v"},
+            {"k": [*"abc", "Average"], "v": [1, 2, 9, 5]},
+        ),
         ("k,v\na,1\nTotal,1\n", {"last_row": 3}, {"k": ["a", "Total"], "v": [1, 1]}),
         (
             column("x", "-99.0", -990, "99,000"),
@@ -454,6 +459,8 @@ def test_one_column_is_not_split(read, text, expected):
         ("0\n1\n2\n", "no header", {"column 1": [0, 1, 2]}),
         ("0,1\n0.5,7\n", "row 1 as the header", {"0": [0.5], "1": [7]}),
         ("k,v\na,1\nb,2\nTotal,3\n", "left out row 4", {"k": ["a", "b"], "v": [1, 2]}),
+        ("x,y\n1,1.5\n2,2.5\n3,4\nAverage,2.67\n", "left out row 5", XY),
+        ("x;y\n1;1,5\n2;2,5\n3;4\nMittelwert;2,7\n", "left out row 5", XY),
         ("Sales, 2024\nx,y\n1,1.5\n2,2.5\n3,4\n", "left out row 1 above", XY),
         ("x,y\ns,degC\n1,1.5\n2,2.5\n3,4\n", 'left out row 2.*"s, degC".*first_row=3', XY),
         ("By,Ann\nRun,7\nx,y\n1,1.5\n2,2.5\n3,4\n", "took row 3 as the header", XY),

@@ -19,6 +19,9 @@ _FOOTNOTE = re.compile(r"\*+ ?\w+ |\(?[\da-z]\) |`")
 _TOTAL = re.compile(
     r"(?i)((grand )?totals?|sum(me|ma)?|(ins)?gesamt|totaal|totale|totalt|итого|всего|合计|合計):?"
 )
+_MEAN = re.compile(r"(?i)(average|avg\.?|mean|mittelwert|durchschnitt|moyenne|media|promedio):?")
+_MOST_DECIMALS = 15
+_ROUNDING = 0.501  # of the last digit: a half, and room for binary fractions
 
 
 def without_footer(name: str, body: list[Row], width: int) -> list[Row]:
@@ -82,6 +85,8 @@ def _holds_totals(row: Row, above: list[Row]) -> bool:
     """By its label, or where it has none by being the sum of the rows above."""
     if _TOTAL.fullmatch(row.filled[0]):
         return True
+    if _MEAN.fullmatch(row.filled[0]):  # which is also a grade, so the numbers must bear it out
+        return any(_holds_means(row, above, mark) for mark in MARKS)
     label = next(at for at in range(len(above[-1].cells)) if above[-1].cell(at))
     if row.cell(label) or len(above) < LEAST_ROWS_SUMMED:
         return False
@@ -89,12 +94,29 @@ def _holds_totals(row: Row, above: list[Row]) -> bool:
     return all(any(_is_sum(row, above, at, mark) for mark in MARKS) for at in places)
 
 
-def _is_sum(row: Row, above: list[Row], at: int, mark: Mark) -> bool:
-    def number(row: Row) -> float:
-        spelling = spell(row.cell(at)).get(mark)
-        return spelling.read(row.cell(at)) if spelling else 0
+def _holds_means(row: Row, above: list[Row], mark: Mark) -> bool:
+    places = [at for at in range(len(row.cells)) if _numbers([row], at, mark)]
+    return bool(places) and all(_is_mean(row, above, at, mark) for at in places)
 
-    return number(row) != 0 and math.isclose(number(row), sum(map(number, above)))
+
+def _is_sum(row: Row, above: list[Row], at: int, mark: Mark) -> bool:
+    stated = sum(_numbers([row], at, mark))
+    return stated != 0 and math.isclose(stated, sum(_numbers(above, at, mark)))
+
+
+def _is_mean(row: Row, above: list[Row], at: int, mark: Mark) -> bool:
+    """To as many decimals as it has."""
+    (stated,), numbers = _numbers([row], at, mark), _numbers(above, at, mark)
+    if len(numbers) < LEAST_ROWS_SUMMED:
+        return False
+    decimals = next((n for n in range(_MOST_DECIMALS) if round(stated, n) == stated), math.inf)
+    last_digit = 10.0**-decimals
+    return math.isclose(stated, sum(numbers) / len(numbers), abs_tol=_ROUNDING * last_digit)
+
+
+def _numbers(rows: list[Row], at: int, mark: Mark) -> list[float]:
+    cells = (row.cell(at) for row in rows)
+    return [spelling.read(cell) for cell in cells if (spelling := spell(cell).get(mark))]
 
 
 def _strays_start(rows: list[Row], width: int) -> int:
