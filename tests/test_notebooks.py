@@ -8,6 +8,7 @@ import re
 import shlex
 import statistics
 import subprocess
+import warnings
 from textwrap import dedent
 
 import pytest
@@ -20,7 +21,9 @@ from report.project import notebook as reading
 from report.project.config import single_report
 from report.project.notebook import Code, read_notebook
 from report.project.solutions import has_solutions
+from report.render.document.document import Context, Document
 from report.render.notebook.terminal import settled
+from report.render.source.passages import Passage
 
 
 def cell(kind, source, *tags, **more):
@@ -200,17 +203,29 @@ def test_a_handout_holds_nothing_that_a_solution_is_or_made(project):
             "results",
         ),
         code("### BEGIN SOLUTION\nx = 'GRADED'\n### END SOLUTION"),
+        cell("raw", "# BEGIN SOLUTION"),
+        code("print('spanned'.upper())"),
+        cell("raw", "# END SOLUTION"),
         code("f()", "raises-exception"),
     ]
     project.write({"experiments/quiz.ipynb": notebook(*cells)})
     project.build()
     assert project.build("--handout") == {}
-    secrets = ["WORDED", "SOURCE", "PRINTED", "UPDATED", "MARKED", "GRADED", "77777", drawing]
-    secrets = [*map(str.encode, secrets), base64.b64decode(drawing)]
+    secrets = ["WORDED", "SOURCE", "PRINTED", "UPDATED", "MARKED", "GRADED", "SPANNED", "77777"]
+    secrets = [*map(str.encode, [*secrets, drawing]), base64.b64decode(drawing)]
     site, handout = (b"".join(project.files(name).values()) for name in ("site", "handout"))
     assert [secret for secret in secrets if secret not in site] == []
     assert [secret for secret in [*secrets, b"COMMENTED"] if secret in handout] == []
-    assert "What is it?" in project.report("quiz", "handout").text
+    assert re.search("What is it.*ZeroDivisionError", project.report("quiz", "handout").text)
+
+
+@pytest.mark.parametrize("block", ["::: solution\nSix,", "::: solutoin\nSix.\n:::"])
+def test_a_handout_refuses_a_block_that_might_not_hide_its_answer(block):
+    with (
+        pytest.raises(InputError, match="cell 1, line 1"),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        Document([Passage.cell(block, "cell 1")], Context(hides_solutions=True))
 
 
 @pytest.mark.parametrize(

@@ -86,12 +86,11 @@ class Preview:
 
     def _pdf(self, name: str) -> bytes | None:
         """PDFs are slow, so each waits until someone follows its link."""
-        pdf = self._on_latest(
-            lambda project: pipeline.pdf(
-                project, name, self._options, self._workers, self._listener
-            )
-        )
-        if pdf:
+
+        def make(project: Project) -> bytes | None:
+            return pipeline.pdf(project, name, self._options, self._workers, self._listener)
+
+        if pdf := self._on_latest(make):
             self._say(f"Made {name}.pdf.")
         return pdf
 

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -23,10 +23,11 @@ _QUARTO_OPTIONS = {
     "error: true": "raises-exception",
 }
 QUARTO_OPTION = re.compile(r"""(?m)^# ?\| *([\w-]+): *+(["']?)([^|>\n].*?)\2 *$\n?""")
-# How nbgrader and Otter mark an answer, or the tests that would give it away, inside a cell.
-_MARKED_SOLUTION = re.compile(
-    r"(?m)^[\s#=]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)\b|# (SOLUTION( NO PROMPT)?|HIDDEN)$"
+# How nbgrader and Otter mark an answer, or the tests that would give it away.
+_SECRET_MARK = re.compile(
+    r"(?m)^[ \t#=<!-]*(BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME|TESTS)\b"
 )
+_SECRET_LINE = re.compile(r"(?m)# (SOLUTION( NO PROMPT)?|HIDDEN) *$")
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def read_notebook(path: Path) -> Notebook:
         language = metadata.get("kernelspec", {}).get("language") or "python"
         if not language.lower().startswith("python"):
             raise InputError(f"{path.name} is written in {language}. labpress runs only Python.")
-        return Notebook(path, tuple(_cells(content["cells"])))
+        return Notebook(path, tuple(_with_marked_solutions(_cells(content["cells"]))))
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
@@ -121,8 +122,18 @@ def _cells(saved: list[Any]) -> Iterator[Cell]:
         if source.strip():
             counts[kind] += 1
             metadata, attachments = cell.get("metadata", {}), cell.get("attachments") or {}
+            attachments = {name: dict(forms) for name, forms in attachments.items() if forms}
             raw_format = metadata.get("raw_mimetype") or metadata.get("format") or ""
             yield Cell(kind, counts[kind], source, _tags(source, metadata), attachments, raw_format)
+
+
+def _with_marked_solutions(cells: Iterable[Cell]) -> Iterator[Cell]:
+    """A solution may begin in one cell and end in a later one."""
+    is_open = False
+    for cell in cells:
+        marks = _SECRET_MARK.findall(cell.source)
+        yield replace(cell, tags=cell.tags | {"solution"}) if is_open or marks else cell
+        is_open = marks[-1] == "BEGIN" if marks else is_open
 
 
 def _tags(source: str, metadata: dict[str, Any]) -> frozenset[str]:
@@ -134,6 +145,6 @@ def _tags(source: str, metadata: dict[str, Any]) -> frozenset[str]:
             written.append(tag)
     tags = {tag.strip().lower().replace("_", "-") for tag in written}
     tags = {_SYNONYMS.get(tag, tag) for tag in tags}
-    if metadata.get("nbgrader", {}).get("solution") or _MARKED_SOLUTION.search(source):
+    if metadata.get("nbgrader", {}).get("solution") or _SECRET_LINE.search(source):
         tags.add("solution")
     return frozenset(tags)

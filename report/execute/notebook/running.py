@@ -63,7 +63,7 @@ class _Cells:
             if repr(value) != repr(parameters[name].default)
         }
         sys.argv = [self.job.notebook.name]
-        sys.path.insert(0, str(home))
+        sys.path[:0] = ["", str(home)]  # as in Jupyter, imports follow %cd
         results: dict[str, Any] = {}
         saver = Saver(self.folder)
         with tempfile.TemporaryDirectory() as profile, chdir(home), recording() as outputs:

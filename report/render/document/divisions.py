@@ -1,6 +1,7 @@
 """What stands between ::: lines: theorems, notes, solutions, and blocks side by side."""
 
 import difflib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from report.render.document.labels import Labels, split_prefix
@@ -40,12 +41,18 @@ def kind_of(node: Node) -> str:
 def leave_out_hidden(root: Node, hides_solutions: bool) -> None:
     """Before anything else sees them, so that nothing in them is counted, linked or published."""
     for node in root.walk("division", "span"):
-        _check_spelling(node)
-        _check_condition(node)
+        for doubt in (*_misspellings(node), *_undecided_conditions(node)):
+            if hides_solutions:  # even in a notebook, since a warning would publish the answer
+                raise node.place.error(doubt)
+            node.place.object_to(doubt)
         classes, values = node.attributes.classes, node.attributes.values
         if "hidden" in classes or ("content-hidden" in classes and not values):
             node.become("group")
         elif hides_solutions and kind_of(node) == "solution":
+            if node.meta.get("is_open"):
+                raise node.place.error(
+                    'End this solution in its cell, or tag its cells "solution".'
+                )
             node.become("room")
             node.content = str(whole_number(node, "lines", MOST_ANSWER_LINES))
 
@@ -94,21 +101,21 @@ def _is_numbered(node: Node) -> bool:
     return node.meta["kind"] in THEOREMS.values() and not is_callout and "unnumbered" not in classes
 
 
-def _check_spelling(node: Node) -> None:
+def _misspellings(node: Node) -> Iterator[str]:
     """A mistyped solution would be published."""
     for name in () if kind_of(node) or node.kind == "span" else node.attributes.classes:
         if close := difflib.get_close_matches(name.lower(), _KINDS, 1, _MISTYPED):
-            node.place.object_to(f'There is no block "{name}". Did you mean "{close[0]}"?')
+            yield f'There is no block "{name}". Did you mean "{close[0]}"?'
 
 
-def _check_condition(node: Node) -> None:
+def _undecided_conditions(node: Node) -> Iterator[str]:
     """Quarto's profiles are often used for solutions, so one that is ignored could show them."""
     for key in node.attributes.values:
         is_known = (
             node.kind == "division" and not kind_of(node) and _only_on_paper(node) is not None
         )
         if key.startswith(("when-", "unless-")) and not (is_known and key.endswith("-format")):
-            node.place.object_to(
+            yield (
                 f'labpress cannot decide {key}="{node.attributes.text(key)}". '
                 "Use ::: solution for an answer, or {% if %} for another condition."
             )

@@ -68,7 +68,6 @@ def write_document(
     parts: Sequence[Passage | Ready],
     files: Mapping[str, Path] = {},
     pasted: Mapping[tuple[str, str], str] = {},
-    sheets: Sequence[str] = (),
 ) -> None:
     """From a notebook's cells. `files` are those that its finished HTML names."""
     settings = page.settings.public
@@ -78,7 +77,7 @@ def write_document(
     context = replace(context, numbers_sections=False, has_lead=False)
     context.links.attached.update(files)
     context.links.pasted = pasted
-    _publish(folder, page, Document(parts, context), context, exhibits, sheets)
+    _publish(folder, page, Document(parts, context), context, exhibits)
 
 
 def _exhibits(page: WritePage, code: dict[str, str], language: Language) -> Exhibits:
@@ -116,7 +115,6 @@ def _publish(
     document: Document,
     context: Context,
     exhibits: Exhibits,
-    sheets: Sequence[str] = (),
 ) -> None:
     settings, links = context.settings, context.links
     results = publish_results(
@@ -136,7 +134,6 @@ def _publish(
         "lead": document.lead,
         "headings": document.headings,
         "results": results,
-        "sheets": list(sheets),
     }
     for layout, name in (("report", "index.html"), ("print", "private/print.html")):
         body = document.body(on_paper=layout == "print")

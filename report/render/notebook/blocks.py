@@ -6,7 +6,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from report.project.notebook import QUARTO_OPTION
 from report.render.exhibits.listings import highlight
 from report.render.language.language import Language
 from report.render.notebook.terminal import settled
@@ -18,7 +17,6 @@ _SHOWN_OF_EACH_END = 50
 _LONGEST_EXCERPTED_LINE = 500
 # Text wider than the paper is set smaller, down to a size that can still be read. Then it wraps.
 _FITS_PAPER, _FITS_IF_SMALL = 88, 125
-_OPTIONS_IN_EFFECT = {*"echo error eval fig-cap include label output tags tbl-cap".split()}
 
 
 class Blocks:
@@ -30,10 +28,8 @@ class Blocks:
         self._long_texts = 0
 
     def code(self, source: str) -> Ready:
-        source = QUARTO_OPTION.sub(_unless_in_effect, source).strip("\n")
-        html = Markup(
-            self._macros.code(highlight(source, "ipython3" if _has_magic(source) else "python"))
-        )
+        dialect = "ipython3" if _has_magic(source) else "python"
+        html = Markup(self._macros.code(highlight(source, dialect)))
         return Ready(html, html, source)
 
     def text(self, printed: str, kind: str) -> Ready:
@@ -61,10 +57,6 @@ class Blocks:
         name = f"output-{self._long_texts}.txt"
         (self._folder / name).write_bytes(text.encode(errors="replace"))
         return name
-
-
-def _unless_in_effect(option: re.Match[str]) -> str:
-    return "" if option[1] in _OPTIONS_IN_EFFECT else option[0]
 
 
 def _has_magic(source: str) -> bool:

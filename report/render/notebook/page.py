@@ -17,8 +17,8 @@ from report.render.document.jobs import WritePage
 from report.render.document.page import write_document
 from report.render.exhibits.frames import Frames
 from report.render.language.language import Language
+from report.render.notebook import quarto
 from report.render.notebook.blocks import Blocks
-from report.render.source.front_matter import blanked, read_front_matter
 from report.render.source.passages import Passage, Ready
 from report.results import Json
 
@@ -34,30 +34,10 @@ def write_notebook(folder: Path, page: WritePage) -> None:
     ran = json.loads((page.results / "outputs.json").read_bytes())
     if ran["code"] != code_digest(notebook.code):
         raise BuildError(f"{notebook.path.name} was edited while it ran. Build it again.")
-    notebook, page = _with_front_matter(notebook, page)
+    notebook, page = quarto.with_front_matter(notebook, page)
     cells = _Cells(notebook, ran["cells"], page, folder)
     parts = [part for cell in notebook.cells for part in cells.parts_of(cell)]
-    write_document(folder, page, parts, cells.files, cells.pasted, sheets=["notebook"])
-
-
-def _with_front_matter(notebook: Notebook, page: WritePage) -> tuple[Notebook, WritePage]:
-    """Quarto's YAML in the first cell, which then holds the title and the abstract as Markdown."""
-    if not notebook.cells or (first := notebook.cells[0]).kind == "code":
-        return notebook, page
-    name = cell_name(short_name(notebook.path, Path.cwd()), first.kind, first.number)
-    front = read_front_matter(first.source, name)
-    if (rest := blanked(first.source)) == first.source:
-        return notebook, page
-    texts = {key: text for key, text, _ in front.texts()}
-    title = ": ".join(texts[key] for key in ("title", "subtitle") if key in texts)
-    # On two of the YAML's own lines, so that the others keep their numbers.
-    lines = [f"# {title}" if title else "", texts.get("abstract", "")]
-    opening = "\n".join(" ".join(line.split()) for line in lines)
-    first = replace(first, source=opening + rest[1:], raw_format="text/markdown")
-    return (
-        replace(notebook, cells=(first, *notebook.cells[1:])),
-        replace(page, settings=front.settings(page.settings, page.site)),
-    )
+    write_document(folder, page, parts, cells.files, cells.pasted)
 
 
 class _Cells:
@@ -83,7 +63,7 @@ class _Cells:
         elif cell.kind == "markdown" or cell.raw_format in _RAW_AS_MARKDOWN:
             for file, attachment in cell.attachments.items():
                 self.pasted[name, file] = _data_address(attachment)
-            _warn_of_inline_code(passage := Passage.cell(cell.source, name, self._home))
+            quarto.warn_of_inline_code(passage := Passage.cell(cell.source, name, self._home))
             yield passage
         else:
             yield self._blocks.text(cell.source, "value")
@@ -91,13 +71,13 @@ class _Cells:
     def _code(self, cell: Cell, name: str) -> Iterator[Part]:
         ran = self._ran[cell.number - 1]
         if "remove-input" not in cell.tags:
-            yield self._blocks.code(ran["source"])
+            yield self._blocks.code(quarto.without_options(ran["source"]))
         outputs = [] if "remove-output" in cell.tags else ran["outputs"]
         # A solution may have updated what another cell displayed.
         outputs = [
             output for output in outputs if ("code", output["written_by"]) not in self._secret
         ]
-        label, caption = _label_and_caption(cell)
+        label, caption = quarto.label_and_caption(cell)
         captioned = [output for output in outputs if label and output["kind"] == "display"]
         for output in outputs:
             if output not in captioned:
@@ -131,24 +111,6 @@ class _Cells:
         )
         words = " ".join(self._frames.words(entry, self._results) for entry in entries)
         return self._blocks.display(screen, paper, words)
-
-
-def _label_and_caption(cell: Cell) -> tuple[str, str]:
-    """Those of a cell whose Quarto options make its output a numbered figure or table."""
-    label = cell.options.get("label", "")
-    for prefix in ("fig-", "tbl-"):
-        caption = cell.options.get(f"{prefix}cap", "")
-        if caption or label.startswith(prefix):
-            return label if label.startswith(prefix) else f"{prefix}cell-{cell.number}", caption
-    return "", ""
-
-
-def _warn_of_inline_code(passage: Passage) -> None:
-    for line, place in zip(passage.text.split("\n"), passage.places, strict=True):
-        if "`{python} " in line:
-            place.warn(
-                "Inline code is not run. In a code cell, display(Markdown(...)) shows values."
-            )
 
 
 def _data_address(attachment: dict[str, str | list[str]]) -> str:

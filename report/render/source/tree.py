@@ -138,7 +138,7 @@ def _divided(siblings: list[Node]) -> list[Node]:
             opened.append(node)
     for node in opened:
         node.place.object_to(f"{node.content} is never closed.")
-        node.kind = "division"
+        node.kind, node.meta["is_open"] = "division", True
     return top
 
 
