@@ -266,11 +266,14 @@ def test_the_how_to_works_as_it_is_written(project):
 
 
 def test_a_file_parameter_is_found_from_the_notebooks_folder(project):
-    cells = [code("from pathlib import Path"), code("data = Path('own.txt')", "parameters")]
+    cells = [cell("raw", "---\ntitle: Files\nexecute:\n  echo: false\n---")]
+    cells += [code("from pathlib import Path"), code("#| echo: true\ndata = Path()", "parameters")]
     cells += [code("print(data, data.read_text())\nfor at in range(6000): print('line', at)")]
     project.write({"week/hw.ipynb": notebook(*cells), "data/other.txt": "other words"})
-    project.call("run", "week/hw.ipynb", "--data", "data/other.txt", "--no-pdf", "--out", "site")
+    flags = ["--data", "data/other.txt", "--no-pdf", "--out", "site"]
+    assert project.call("run", "week/hw.ipynb", *flags).stderr == ""
     report = project.report("hw")
+    assert "data = Path('data/other.txt')" in report.text and "import" not in report.text
     assert "../data/other.txt other words" in report.text
     assert "line 5999" in report.text and "line 3000" not in report.text
     assert (report.folder / "output-1.txt").read_text().count("line") == 6000

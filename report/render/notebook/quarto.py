@@ -1,5 +1,6 @@
 """What Quarto's users write in a notebook: front matter, cell options and inline code."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from report.render.document.jobs import WritePage
 from report.render.source.front_matter import blanked, read_front_matter
 from report.render.source.passages import Passage
 
+# The only defaults for all cells that a page can follow. Warnings are never in it.
+_EXECUTE = re.compile(r"(?m)^execute:(?:[\s{,]+(?:echo|warning): *\w+)+[ }]*$(?!\n[ \t]+\S)")
+_ECHO_IS_OFF = re.compile(r"(?m)^execute:(?:.*\n[ \t])*?.*\becho: *false")
 _IN_EFFECT = {"echo", "error", "eval", "fig-cap", "include", "label", "output", "tags", "tbl-cap"}
 
 
@@ -17,9 +21,12 @@ def with_front_matter(notebook: Notebook, page: WritePage) -> tuple[Notebook, Wr
     if not notebook.cells or (first := notebook.cells[0]).kind == "code":
         return notebook, page
     name = cell_name(short_name(notebook.path, Path.cwd()), first.kind, first.number)
-    front = read_front_matter(first.source, name)
+    front = read_front_matter(_EXECUTE.sub(_as_empty_lines, first.source), name)
     if (rest := blanked(first.source)) == first.source:
         return notebook, page
+    others = notebook.cells[1:]
+    if _ECHO_IS_OFF.search(first.source):
+        others = tuple(map(_without_echo, others))
     texts = {key: text for key, text, _ in front.texts()}
     title = ": ".join(texts[key] for key in ("title", "subtitle") if key in texts)
     # On two of the YAML's own lines, so that the others keep their numbers.
@@ -27,9 +34,18 @@ def with_front_matter(notebook: Notebook, page: WritePage) -> tuple[Notebook, Wr
     opening = "\n".join(" ".join(line.split()) for line in lines)
     first = replace(first, source=opening + rest[1:], raw_format="text/markdown")
     return (
-        replace(notebook, cells=(first, *notebook.cells[1:])),
+        replace(notebook, cells=(first, *others)),
         replace(page, settings=front.settings(page.settings, page.site)),
     )
+
+
+def _as_empty_lines(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")
+
+
+def _without_echo(cell: Cell) -> Cell:
+    is_asked_for = cell.options.get("echo", "false") != "false"
+    return cell if is_asked_for else replace(cell, tags=cell.tags | {"remove-input"})
 
 
 def label_and_caption(cell: Cell) -> tuple[str, str]:
