@@ -4,8 +4,10 @@ import os
 import random
 import shutil
 import sqlite3
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -61,6 +63,16 @@ def test_each_kind_of_input_reruns_the_report_that_used_it_and_no_other(project)
     }
     values = [project.report(name).values for name in ("file", "folder", "variable", "helped")]
     assert values == [{"text": "new"}, {"n": 2}, {"v": "high"}, {"n": 2}]
+
+
+def test_data_on_the_ram_disk_is_an_input(project):
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if os.path.isdir("/dev/shm") else None) as ram:
+        note = Path(ram, "note.txt")
+        project.write({"experiments/quick.py": READS_FILE.replace("note.txt", note.as_posix())})
+        for text in ("old", "new"):
+            note.write_text(text)
+            project.build()
+            assert project.report("quick").values == {"text": text}
 
 
 def test_links_times_and_the_clock_are_inputs(project):

@@ -15,7 +15,9 @@ from report.tracking.reads import CONTENTS, Kind, Read
 from report.tracking.trace import Event, Remark, Trace, Write, journal_line, read_journals
 
 StrPath = str | os.PathLike[str]
-_SYSTEM = ("/proc/", "/sys/", "/dev/null", "/dev/random", "/dev/urandom", "/dev/shm/", "/dev/std")
+_SYSTEM = ("/proc/", "/sys/", "/dev/null", "/dev/random", "/dev/urandom", "/dev/std")
+# The rest of /dev/shm counts, since people keep data there to read it quickly.
+_POOLS_MEMORY = tuple(f"/dev/shm/{start}" for start in ("joblib_", "psm_", "pym-", "sem."))
 _NEVER_DATA = {".git", ".labpress", ".venv", "__pycache__"}
 
 
@@ -169,7 +171,8 @@ def absolute(path: StrPath) -> str:
 
 
 def is_ignored(name: str) -> bool:
-    return is_platform(name) or f"{name}/".startswith(_SYSTEM) or "__pycache__" in name
+    is_the_systems = f"{name}/".startswith(_SYSTEM + _POOLS_MEMORY)
+    return is_the_systems or is_platform(name) or "__pycache__" in name
 
 
 def _is_pipe_or_device(name: str) -> bool:
