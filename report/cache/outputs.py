@@ -54,11 +54,13 @@ def handovers(records: Iterable[tuple[str, Record]]) -> Iterator[Handover]:
         for file, content in record.outputs.items():
             files.setdefault(file, []).append((writer, file, content))
             folders.setdefault(os.path.dirname(file), []).append((writer, file, content))
-    for reader, record in records if files else ():
+    if not files:
+        return
+    for reader, record in records:
         for read, state in record.reads.items():
-            place = os.path.realpath(read.name) if read.kind != "library" else ""
-            for writer, file, content in (folders if read.kind in LISTINGS else files).get(
-                place, ()
-            ):
+            if read.kind == "library":
+                continue
+            written = folders if read.kind in LISTINGS else files
+            for writer, file, content in written.get(os.path.realpath(read.name), ()):
                 if writer != reader and file not in record.outputs:
                     yield Handover(reader, writer, file, read, state, content)

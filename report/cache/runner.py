@@ -16,7 +16,7 @@ from report.cache.store import Cache, Record, digests
 from report.cache.turns import Turns
 from report.errors import BuildError, InputError, LabpressError
 from report.tracking.originals import restore_originals
-from report.tracking.reads import CONTENTS
+from report.tracking.reads import CONTENTS, ENVIRONMENT
 from report.tracking.trace import Trace
 from report.workers.context import Context
 from report.workers.job import Job, Order
@@ -25,7 +25,7 @@ from report.workers.workspace import Workspace
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_NOT_ABOUT_FILES = ("variable", "environment", "clock")
+_NOT_ABOUT_FILES = (*ENVIRONMENT, "clock")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Done:
+    """The folder of a step's files, and the digest of each by its name."""
+
     folder: Path
     files: dict[str, str]
 
@@ -119,7 +121,9 @@ class Runner:
     def refuse_reads_of(self, published: Iterable[Path]) -> None:
         files = set(map(str, published))
         for step, record in self._records.values():
-            for read in record.reads if step.job.runs_users_code and step.subject else ():
+            if not (step.job.runs_users_code and step.subject):
+                continue
+            for read in record.reads:
                 if read.kind == "file" and os.path.realpath(read.name) in files:
                     raise InputError(
                         f"{step.subject} reads {self._freshness.shown(read.name)}, which this "

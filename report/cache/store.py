@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from report.tracking.fingerprints import digest, file_digest
-from report.tracking.reads import Read
+from report.tracking.reads import Read, as_rows, from_rows
 from report.workers.workspace import Workspace
 
 _WORKSPACES = "work"
@@ -55,8 +55,7 @@ class Cache:
             checksum, text = (self.folder / key / "record").read_text("ascii").split(" ", 1)
             if checksum == digest(text):
                 stored = json.loads(text)
-                reads = {Read(kind, name): state for kind, name, state in stored["reads"]}
-                return Record(**stored | {"reads": reads})
+                return Record(**stored | {"reads": from_rows(stored["reads"])})
         return None
 
     def is_whole(self, key: str, record: Record) -> bool:
@@ -73,8 +72,7 @@ class Cache:
         self.prune(_WORKSPACES)
 
     def keep(self, key: str, workspace: Workspace, record: Record) -> None:
-        reads = [[*read, state] for read, state in record.reads.items()]
-        text = json.dumps(vars(record) | {"reads": reads})
+        text = json.dumps(vars(record) | {"reads": as_rows(record.reads)})
         for name in set(os.listdir(workspace.folder)) - {workspace.files.name}:
             remove(workspace.folder / name)
         (workspace.folder / "record").write_text(f"{digest(text)} {text}", "ascii")

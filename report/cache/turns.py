@@ -21,9 +21,8 @@ class Turn:
         assert self.final_trace
         own = _made(self.final_trace)
         if has_failed:
-            own |= set(
-                map(os.path.realpath, self.final_trace.names("file", "presence", "size", "status"))
-            )
+            looked_at = self.final_trace.names("file", "presence", "size", "status")
+            own |= set(map(os.path.realpath, looked_at))
         return bool(own) and any(own & _made(other.trace()) for other in self.beside)
 
     def trace(self) -> Trace:
@@ -40,7 +39,8 @@ class Turns:
 
     def expect(self, key: str, outputs: Iterable[str]) -> None:
         """This step wrote these files when it last ran."""
-        if any([self._writers.setdefault(path, key) != key for path in outputs]):  # noqa: C419
+        first_writers = {self._writers.setdefault(path, key) for path in outputs}
+        if first_writers - {key}:
             self.go_one_at_a_time()
 
     def go_one_at_a_time(self) -> None:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from report.project.files import layers
 
+EXPERIMENTS_PACKAGE = "report.execute.experiments"
+
 
 class Import(NamedTuple):
     """`import module`, or `from module import names`. A relative module keeps its dots."""
@@ -126,8 +128,6 @@ def _module_files(parts: list[str], folders: list[Path]) -> Iterator[Path]:
         candidates = (f for at in folders for f in (at / part / "__init__.py", at / f"{part}.py"))
         if file := next(filter(Path.is_file, candidates), None):
             yield file
-        folders = (
-            [file.with_suffix("") if file.stem == part else file.parent]
-            if file
-            else [at / part for at in folders]
-        )
+            folders = [file.with_suffix("") if file.stem == part else file.parent]
+        else:
+            folders = [at / part for at in folders]

@@ -10,10 +10,9 @@ from typing import Any
 
 from report.tracking.fingerprints import value_digest
 from report.tracking.imports import when_imported
-from report.tracking.readers import watch_members
 from report.tracking.recorder import recorder
 from report.tracking.trace import Event
-from report.tracking.wrapping import watch
+from report.tracking.wrapping import watch, watch_members
 
 _SETTINGS: dict[str, Callable[[Any], Mapping[str, object]]] = {
     "decimal": lambda decimal: {"prec": (c := decimal.getcontext()).prec, "rounding": c.rounding},
@@ -93,7 +92,8 @@ def _on_seed(module: str, *args: object, **kwargs: object) -> None:
 
 
 def _on_new_generator(*args: object, **kwargs: object) -> None:
-    if next(iter([*args, *kwargs.values()]), None) is None:
+    seed = next(iter([*args, *kwargs.values()]), None)
+    if seed is None:
         _on_effect("draws random numbers with no seed")
 
 

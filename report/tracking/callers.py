@@ -7,6 +7,41 @@ from typing import Any
 
 from report.tracking.libraries import is_users
 
+# These look the machine over, in ways that have no bearing on results.
+SURVEYORS = frozenset(
+    {
+        "ctypes.util",
+        "importlib.metadata",
+        "inspect:getmodule",
+        "inspect:getsourcefile",
+        "joblib.externals.loky.backend.context",
+        "linecache:checkcache",
+        "linecache:updatecache",
+        "matplotlib.font_manager:_load_fontmanager",
+        "matplotlib.font_manager:findSystemFonts",
+        "matplotlib:_get_config_or_cache_dir",
+        "platform",
+        "tempfile:gettempdir",
+        "tempfile:_gettempdir",
+        "threadpoolctl",
+    }
+)
+# These start workers and keep house for them. The workers keep journals of their own.
+POOLS = frozenset(
+    {
+        *(f"multiprocessing.{name}" for name in ("forkserver", "heap", "resource_tracker")),
+        *(f"multiprocessing.popen_{name}" for name in ("forkserver", "spawn_posix", "spawn_win32")),
+        "multiprocessing.util:get_temp_dir",
+        *(f"joblib.externals.loky.backend.popen_loky_{name}" for name in ("posix", "win32")),
+        "joblib.externals.loky.backend.resource_tracker",
+        "joblib.externals.loky.backend.utils",
+        "joblib._memmapping_reducer",
+        "joblib.numpy_pickle:load_temporary_memmap",
+    }
+)
+HOUSEKEEPERS = SURVEYORS | POOLS
+"""Nothing that these do is the user's doing."""
+
 
 def is_users_namespace(namespace: Mapping[str, Any]) -> bool:
     """Whether these are the globals of one of the user's modules, or of a notebook."""
@@ -40,24 +75,3 @@ def is_called_by(names: Container[str]) -> bool:
 
 def is_importing() -> bool:
     return any(frame.f_code.co_filename.startswith("<frozen importlib") for frame in callers())
-
-
-# These look the machine over, in ways that have no bearing on results.
-SURVEYORS = frozenset(
-    {
-        "ctypes.util",
-        "importlib.metadata",
-        "inspect:getmodule",
-        "inspect:getsourcefile",
-        "joblib.externals.loky.backend.context",
-        "linecache:checkcache",
-        "linecache:updatecache",
-        "matplotlib.font_manager:_load_fontmanager",
-        "matplotlib.font_manager:findSystemFonts",
-        "matplotlib:_get_config_or_cache_dir",
-        "platform",
-        "tempfile:gettempdir",
-        "tempfile:_gettempdir",
-        "threadpoolctl",
-    }
-)

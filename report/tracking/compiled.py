@@ -41,12 +41,8 @@ def on_dlopen(name: object) -> None:
     # ctypes' own modules come first, and then whoever asked.
     frames = (frame for frame in callers() if not is_platform(frame.f_code.co_filename))
     asker = next(frames, None)
-    if (
-        name
-        and asker
-        and not is_called_by(SURVEYORS)
-        and not is_understood(asker.f_code.co_filename)
-    ):
+    is_asker_unknown = asker and not is_understood(asker.f_code.co_filename)
+    if name and is_asker_unknown and not is_called_by(SURVEYORS):
         _note_unseen(os.path.basename(str(name)))
 
 

@@ -10,12 +10,13 @@ from urllib.parse import unquote, urlsplit
 from report.tracking.clock import DAY
 from report.tracking.files import as_path
 from report.tracking.imports import when_imported
-from report.tracking.readers import reads, watch_members, writes
+from report.tracking.readers import reads, writes
 from report.tracking.recorder import recorder
 from report.tracking.sql import note_sql
-from report.tracking.wrapping import Builtin, watch_in_callers_scope
+from report.tracking.wrapping import Builtin, Observer, watch_in_callers_scope, watch_members
 
 _SQLITE_DATES = ("current_", "date", "julianday", "strftime", "time", "unixepoch")
+_DUCKDB_PATH_KEYWORDS = ("file_", "path", "param")
 _STORED_SQL = """
     select sql from duckdb_views() where not internal
     union all select macro_definition from duckdb_functions() where not internal
@@ -77,40 +78,35 @@ def _watch_duckdb(module: ModuleType) -> None:
                     note_sql("duckdb", statement or "")
 
     _after_connect(module, note_database)
+    watched: dict[str, Observer] = {
+        "execute executemany sql query from_query query_df table": _on_duckdb,
+        "sql_expr SQLExpression filter project select aggregate join order": _on_duckdb,
+        "read_* from_csv_auto from_parquet table_function": _on_duckdb_reader,
+        "write_csv write_parquet to_csv to_parquet": writes,
+    }
     for owner in ("", "DuckDBPyConnection.", "DuckDBPyRelation."):
-        for names, observe in (
-            (
-                "execute executemany sql query from_query query_df table sql_expr SQLExpression",
-                _on_duckdb,
-            ),
-            ("filter project select aggregate join order", _on_duckdb),
-            ("read_* from_csv_auto from_parquet table_function", _on_duckdb_reader),
-            ("write_csv write_parquet to_csv to_parquet", writes),
-        ):
+        for names, observe in watched.items():
             patterns = " ".join(owner + name for name in names.split())
             watch_members(module, patterns, observe, watch_in_callers_scope)
 
 
 def _on_duckdb(*args: object, **kwargs: object) -> None:
-    given = [
-        getattr(value, "query", value) if type(value).__name__ == "Statement" else value
-        for value in (*args, *kwargs.values())
-    ]
-    tables = [
-        list(v.values()) if isinstance(v, dict) else v
-        for v in given
-        if isinstance(v, dict | list | tuple)
-    ]
-    for statement in given:
-        if isinstance(statement, str):
-            note_sql("duckdb", statement, [value for table in tables for value in table])
+    statements: list[str] = []
+    parameters: list[object] = []
+    for value in (*args, *kwargs.values()):
+        if type(value).__name__ == "Statement":
+            value = getattr(value, "query", value)
+        if isinstance(value, str):
+            statements.append(value)
+        elif isinstance(value, dict | list | tuple):
+            parameters += value.values() if isinstance(value, dict) else value
+    for statement in statements:
+        note_sql("duckdb", statement, parameters)
 
 
 def _on_duckdb_reader(*args: object, **kwargs: object) -> None:
-    for value in (
-        *args,
-        *(v for name, v in kwargs.items() if name.startswith(("file_", "path", "param"))),
-    ):
+    named = (value for name, value in kwargs.items() if name.startswith(_DUCKDB_PATH_KEYWORDS))
+    for value in (*args, *named):
         reads(value)
 
 

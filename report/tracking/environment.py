@@ -5,13 +5,12 @@ import os
 import sys
 from typing import Any
 
-from report.tracking.callers import SURVEYORS, is_called_by
-from report.tracking.processes import POOLS
+from report.tracking.callers import HOUSEKEEPERS, is_called_by
 from report.tracking.recorder import recorder
 from report.tracking.wrapping import watch
 
 # These read every variable, to hand them on or to find a proxy. What follows from that is seen.
-_READ_ALL = POOLS | SURVEYORS | {"urllib.request", "dask.config", "numba.core.config"}
+_READ_ALL = HOUSEKEEPERS | {"urllib.request", "dask.config", "numba.core.config"}
 
 
 def install() -> None:

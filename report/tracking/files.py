@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from report.tracking.callers import (
+    HOUSEKEEPERS,
     SURVEYORS,
     callers,
     is_called_by,
@@ -15,7 +16,6 @@ from report.tracking.callers import (
 )
 from report.tracking.compiled import is_understood
 from report.tracking.libraries import record_of
-from report.tracking.processes import POOLS
 from report.tracking.recorder import absolute, is_ignored, recorder
 from report.tracking.wrapping import watch
 
@@ -29,8 +29,15 @@ _ASK_FOR_KINDS = frozenset(
     """.split()
 )
 _PATH_MODULES = ("genericpath", "glob", "ntpath", "os", "pathlib", "posixpath", "shutil")
-_NOT_THE_USERS_DOING = SURVEYORS | POOLS
-_TREE_REMOVER = frozenset({"shutil:rmtree"})  # it names files relative to open folders
+# rmtree names files relative to open folders, so it has a hook of its own.
+_PASSED_OVER = HOUSEKEEPERS | {"shutil:rmtree"}
+# Callers look a function up in these sets, so its watched form must be in them too.
+_ABILITIES = (
+    os.supports_dir_fd,
+    os.supports_effective_ids,
+    os.supports_fd,
+    os.supports_follow_symlinks,
+)
 _CODE_AND_STYLE = (".py", ".mplstyle")
 
 
@@ -39,12 +46,7 @@ def install() -> None:
     for name, observe in watchers.items():
         original = getattr(os, name)
         watch(os, name, observe)
-        for able in (
-            os.supports_dir_fd,
-            os.supports_effective_ids,
-            os.supports_fd,
-            os.supports_follow_symlinks,
-        ):
+        for able in _ABILITIES:
             if original in able:
                 able.add(getattr(os, name))
     if sys.platform == "win32":  # elsewhere these call os.stat
@@ -65,7 +67,7 @@ def _relevant(value: object) -> str | None:
         if recorder.trace.wants("library", record) and not is_called_by(SURVEYORS):
             recorder.read("library", record)
         return None
-    return None if is_called_by(_NOT_THE_USERS_DOING | _TREE_REMOVER) else name
+    return None if is_called_by(_PASSED_OVER) else name
 
 
 def _is_about_paths(frame: FrameType) -> bool:
@@ -92,10 +94,12 @@ def _asks_for_size() -> bool:
 
 
 def _on_stat(path: object = None, *_: object, **__: object) -> None:
-    if name := _relevant(path):
-        recorder.read(
-            "presence" if _asks_for_kinds() else "size" if _asks_for_size() else "status", name
-        )
+    if not (name := _relevant(path)):
+        return
+    if _asks_for_kinds():
+        recorder.read("presence", name)
+    else:
+        recorder.read("size" if _asks_for_size() else "status", name)
 
 
 def _on_probe(path: object = None, *_: object, **__: object) -> None:
@@ -129,7 +133,7 @@ def _on_scandir(path: object) -> None:
 
 
 def _on_listing(path: object, has_status: bool) -> None:
-    if isinstance(path, int) and not is_called_by(_NOT_THE_USERS_DOING | _TREE_REMOVER):
+    if isinstance(path, int) and not is_called_by(_PASSED_OVER):
         recorder.remark("unseen", "lists a folder by its descriptor")
     elif not is_importing() and (name := _relevant("." if path is None else path)):
         recorder.read("entries" if has_status else "folder", name)
@@ -141,7 +145,7 @@ def _on_change(path: object, *_: object) -> None:
 
 
 def _on_remove_tree(path: object, *_: object) -> None:
-    if (name := as_path(path)) and not is_called_by(_NOT_THE_USERS_DOING):
+    if (name := as_path(path)) and not is_called_by(HOUSEKEEPERS):
         for folder, _folders, files in os.walk(name):
             for file in files:
                 recorder.write("changed", os.path.join(folder, file))

@@ -5,23 +5,9 @@ import socket
 import sys
 from collections.abc import Callable
 
-from report.tracking.callers import SURVEYORS, is_called_by
+from report.tracking.callers import HOUSEKEEPERS, POOLS, is_called_by
 from report.tracking.recorder import recorder
 
-# These start workers and keep house for them. The workers keep journals of their own.
-POOLS = frozenset(
-    {
-        *(f"multiprocessing.{name}" for name in ("forkserver", "heap", "resource_tracker")),
-        *(f"multiprocessing.popen_{name}" for name in ("forkserver", "spawn_posix", "spawn_win32")),
-        "multiprocessing.util:get_temp_dir",
-        *(f"joblib.externals.loky.backend.popen_loky_{name}" for name in ("posix", "win32")),
-        "joblib.externals.loky.backend.resource_tracker",
-        "joblib.externals.loky.backend.utils",
-        "joblib._memmapping_reducer",
-        "joblib.numpy_pickle:load_temporary_memmap",
-    }
-)
-_NOT_THE_USERS_DOING = SURVEYORS | POOLS
 _LOCAL_CONNECTIONS = frozenset({"multiprocessing.connection"})
 
 
@@ -31,7 +17,7 @@ def install() -> None:
 
 
 def _on_process(*_: object) -> None:
-    if not is_called_by(_NOT_THE_USERS_DOING):
+    if not is_called_by(HOUSEKEEPERS):
         recorder.remark("unseen", "starts a process")
 
 

@@ -1,10 +1,8 @@
 """Hooks for the functions through which compiled libraries open files."""
 
-import fnmatch
 import glob
-import inspect
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from types import ModuleType
 
@@ -12,7 +10,7 @@ from report.tracking.callers import callers, is_users_namespace
 from report.tracking.compiled import on_dlopen
 from report.tracking.imports import when_imported
 from report.tracking.recorder import recorder
-from report.tracking.wrapping import Observer, replace_in_package, watch
+from report.tracking.wrapping import Observer, watch_members
 
 _PATH_KEYWORDS = """
     data file filename fname font input_file metadata_path model_file path path_or_buffer
@@ -56,7 +54,8 @@ def paths_in(value: object) -> Iterator[str]:
     for item in value if isinstance(value, list | tuple) else [value]:
         if isinstance(item, str | os.PathLike):
             path = os.fsdecode(item)
-            if 0 < len(path) < _LONGEST_PATH and not {"\0", "\n"}.intersection(path):
+            is_one_line = not {"\0", "\n"}.intersection(path)
+            if is_one_line and 0 < len(path) < _LONGEST_PATH:
                 yield path
 
 
@@ -85,10 +84,9 @@ def _boosts(*args: object, **kwargs: object) -> None:
     """These take files as data, as models and among their parameters."""
     given = [*args, *kwargs.values()]
     given += [value for table in given if isinstance(table, dict) for value in table.values()]
-    for path in (
-        path for value in given if not isinstance(value, list) for path in paths_in(value)
-    ):
-        path = path.partition("?")[0].partition("#")[0]
+    addresses = (path for value in given if not isinstance(value, list) for path in paths_in(value))
+    for address in addresses:
+        path = address.partition("?")[0].partition("#")[0]
         if os.path.isfile(path):
             for suffix in ("", *_SIDE_FILES):
                 recorder.read_path("file", path + suffix)
@@ -161,30 +159,6 @@ _WATCHED: dict[str, dict[str, Observer]] = {
         "Booster.save_model DMatrix.save_binary": writes,
     },
 }
-
-
-def members(module: ModuleType, patterns: str) -> Iterator[tuple[object, str]]:
-    """Each owner and name that patterns such as `read_*` or `Table.write` match in this version."""
-    for pattern in patterns.split():
-        holder, _, member = pattern.rpartition(".")
-        owners = [vars(module)[name] for name in fnmatch.filter(vars(module), holder)]
-        for owner in owners if holder else [module]:
-            yield from ((owner, name) for name in fnmatch.filter(vars(owner), member))
-
-
-def watch_members(
-    module: ModuleType,
-    patterns: str,
-    observe: Observer,
-    how: Callable[[object, str, Observer], None] = watch,
-) -> None:
-    for owner, name in members(module, patterns):
-        original = inspect.getattr_static(owner, name)
-        how(owner, name, observe)
-        if inspect.isfunction(original) and owner is module:
-            replace_in_package(
-                module.__name__.partition(".")[0], name, original, getattr(module, name)
-            )
 
 
 def _watch_all(watched: dict[str, Observer], module: ModuleType) -> None:

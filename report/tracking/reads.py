@@ -3,9 +3,9 @@
 import os
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from report.tracking.fingerprints import digest, file_digest
 
@@ -24,7 +24,8 @@ Kind = Literal[
     "clock",  # the time, in a format of strftime
 ]
 CONTENTS: tuple[Kind, ...] = ("file", "source")
-LISTINGS = ("folder", "entries")
+LISTINGS: tuple[Kind, ...] = ("folder", "entries")
+ENVIRONMENT: tuple[Kind, ...] = ("variable", "environment")
 _NOT_THE_USERS = (".labpress", "__pycache__")
 
 
@@ -63,12 +64,10 @@ class Read(NamedTuple):
                 return f"the library {Path(self.name).parent.name.partition('-')[0]} changed"
             case "folder" | "entries":
                 return f"the files in {shown} changed"
+            case "presence" if os.path.islink(self.name):
+                return f"{shown} now links elsewhere"
             case "presence":
-                return (
-                    f"{shown} now links elsewhere"
-                    if os.path.islink(self.name)
-                    else f"{shown} came or went"
-                )
+                return f"{shown} came or went"
             case "variable":
                 return f"the environment variable {self.name} changed"
             case "environment":
@@ -76,6 +75,15 @@ class Read(NamedTuple):
             case "clock":
                 return "it asks for the date or the time, which changed"
         return f"{shown} changed"
+
+
+def as_rows(states: Mapping[Read, str]) -> list[list[str]]:
+    """Reads with their states, in a form that JSON can hold."""
+    return [[*read, state] for read, state in states.items()]
+
+
+def from_rows(rows: Iterable[Any]) -> dict[Read, str]:
+    return {Read(kind, name): state for kind, name, state in rows}
 
 
 def _presence(path: str) -> str:

@@ -14,19 +14,12 @@ _TOKEN = re.compile(
     |(?P<other>[?$:]?\w+(?:\.\w+)*|\S)""",
     re.VERBOSE | re.DOTALL,
 )
-_READER = re.compile(r"read_\w+|parquet_\w+|\w+_scan|glob|sniff_csv|st_read")
+_READER = re.compile(r"read_\w+|parquet_\w+|\w+_scan|glob|sniff_csv|st_read|query|query_table")
 _TABLE_FILE = re.compile(
     r"(?i).*\.(?:[ct]sv|parquet|(?:nd)?jsonl?|xlsx|arrow|avro|db|duckdb)(?:\.gz|\.zst)?"
 )
 _PARAMETER = re.compile(r"\?\d*|[$:]\w+")
-_ASK_THE_TIME = {
-    "now",
-    "today",
-    "current_date",
-    "current_time",
-    "current_timestamp",
-    "get_current_timestamp",
-}
+_ASK_THE_TIME = re.compile(r"now|today|current_(?:date|time|timestamp)|get_current_timestamp")
 # Statements and functions that lead to files which no statement names.
 _OPAQUE_STATEMENTS = {"attach", "import", "load"}
 _OPAQUE_WORDS = {"file_search_path", "getenv", "home_directory", "json_execute_serialized_sql"}
@@ -36,17 +29,16 @@ def note_sql(library: str, statement: str, parameters: Sequence[object] = ()) ->
     tokens = [found[0] for found in _TOKEN.finditer(statement) if found.lastgroup]
     words = [token.lower() for token in tokens]
     bound = [path for value in parameters for path in paths_in(value)]
-    for at, (before, word, after) in enumerate(
-        zip([";", *words], words, [*words[1:], ";"], strict=False)
-    ):
-        is_call = after == "("
-        if (before == ";" and word in _OPAQUE_STATEMENTS) or word in _OPAQUE_WORDS:
+    neighbours = zip([";", *words], words, [*words[1:], ";"], strict=False)
+    for at, (before, word, after) in enumerate(neighbours):
+        is_call, opens_statement = after == "(", before == ";"
+        if word in _OPAQUE_WORDS or (opens_statement and word in _OPAQUE_STATEMENTS):
             recorder.remark(
                 "unseen", f"uses {word.upper()} in {library}, whose reads cannot be seen"
             )
-        elif word in _ASK_THE_TIME:
+        elif _ASK_THE_TIME.fullmatch(word):
             recorder.read("clock", DAY)
-        elif is_call and (_READER.fullmatch(word) or word in ("query", "query_table")):
+        elif is_call and _READER.fullmatch(word):
             _note_argument(library, word, _first_argument(tokens, at + 2), bound)
         elif before == "to" and "copy" in words:
             recorder.write("made", _unquoted(tokens[at]))
@@ -58,17 +50,14 @@ def note_sql(library: str, statement: str, parameters: Sequence[object] = ()) ->
 
 
 def _names_a_file(name: str, is_source: bool) -> bool:
-    return "\0" not in name and bool(
-        _TABLE_FILE.fullmatch(name) or (is_source and os.path.isfile(name))
-    )
+    if "\0" in name:
+        return False
+    return bool(_TABLE_FILE.fullmatch(name)) or (is_source and os.path.isfile(name))
 
 
 def _first_argument(tokens: list[str], start: int) -> list[str]:
-    end = (
-        tokens.index("]", start)
-        if tokens[start : start + 1] == ["["] and "]" in tokens[start:]
-        else start
-    )
+    is_list = tokens[start : start + 1] == ["["] and "]" in tokens[start:]
+    end = tokens.index("]", start) if is_list else start
     while end < len(tokens) and tokens[end] not in (",", ")"):
         end += 1
     return [token for token in tokens[start:end] if token not in ("[", "]", ",")]

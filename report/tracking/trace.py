@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from report.tracking.fingerprints import stamp
-from report.tracking.reads import CONTENTS, Kind, Read
+from report.tracking.reads import CONTENTS, ENVIRONMENT, Kind, Read
 
 Write = Literal[
     "made",  # written from nothing, so that reading it afterwards is no input
@@ -25,7 +25,6 @@ Remark = Literal[
     "seeded",  # a global random generator
 ]
 _READS = frozenset(get_args(Kind))
-_ENVIRONMENT = ("variable", "environment")
 
 
 class Event(NamedTuple):
@@ -66,12 +65,16 @@ class Trace:
     def reads(self, environment: Mapping[str, str]) -> dict[Read, str]:
         """Each with its state when first read. Variables count as they were when the run began."""
         found = {Read(e.kind, e.name): e.state for e in self.events if e.kind in _READS}  # type: ignore[arg-type]
-        return found | {r: r.state(environment) for r in found if r.kind in _ENVIRONMENT}
+        return found | {r: r.state(environment) for r in found if r.kind in ENVIRONMENT}
 
     def written(self) -> list[str]:
         """The paths that it wrote or removed, but for temporary ones."""
         scratch = set(self.names("scratch"))
         return [name for name in self.names("made", "changed") if not _is_in(name, scratch)]
+
+    def unseen(self) -> list[str]:
+        """What it did that may have read files where no hook sees it."""
+        return self.names("unseen library", "unseen")
 
     def changed_meanwhile(self) -> list[str]:
         """Files that something else wrote after the run had begun to read them."""
@@ -82,11 +85,10 @@ class Trace:
 
     def reasons_to_repeat(self, has_declared_inputs: bool) -> list[str]:
         """Why its result cannot be reused, whatever its files hold."""
-        unseen = [] if has_declared_inputs else self.names("unseen library", "unseen")
-        remedy = "; list its `inputs` to have it reused"
-        return [f"it {text}" for text in self.names("unrepeatable")] + [
-            f"it {text}{remedy}" for text in unseen
-        ]
+        reasons = [f"it {text}" for text in self.names("unrepeatable")]
+        if not has_declared_inputs:
+            reasons += [f"it {text}; list its `inputs` to have it reused" for text in self.unseen()]
+        return reasons
 
     def _is_own(self, name: str) -> bool:
         return bool(self._own) and _is_in(name, self._own)

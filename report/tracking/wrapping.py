@@ -1,12 +1,13 @@
 """Watching the calls of a function, in such a way that its callers notice nothing."""
 
 import ctypes
+import fnmatch
 import functools
 import gc
 import inspect
 import sys
-from collections.abc import Callable
-from types import ClassMethodDescriptorType
+from collections.abc import Callable, Iterator
+from types import ClassMethodDescriptorType, ModuleType
 from typing import Any
 
 from report.tracking.recorder import recorder
@@ -26,6 +27,30 @@ def watch(owner: Any, name: str, observe: Observer) -> None:
         replace(owner, name, _watched_function(original, observe, owner.__name__))
 
 
+def watch_members(
+    module: ModuleType,
+    patterns: str,
+    observe: Observer,
+    how: Callable[[object, str, Observer], None] = watch,
+) -> None:
+    for owner, name in _members(module, patterns):
+        original = inspect.getattr_static(owner, name)
+        how(owner, name, observe)
+        if inspect.isfunction(original) and owner is module:
+            _replace_in_package(
+                module.__name__.partition(".")[0], name, original, getattr(module, name)
+            )
+
+
+def _members(module: ModuleType, patterns: str) -> Iterator[tuple[object, str]]:
+    """Each owner and name that patterns such as `read_*` or `Table.write` match in this version."""
+    for pattern in patterns.split():
+        holder, _, member = pattern.rpartition(".")
+        owners = [vars(module)[name] for name in fnmatch.filter(vars(module), holder)]
+        for owner in owners if holder else [module]:
+            yield from ((owner, name) for name in fnmatch.filter(vars(owner), member))
+
+
 def replace(owner: Any, name: str, value: object) -> None:
     try:
         setattr(owner, name, value)
@@ -34,7 +59,7 @@ def replace(owner: Any, name: str, value: object) -> None:
         ctypes.pythonapi.PyType_Modified(ctypes.py_object(owner))
 
 
-def replace_in_package(package: str, name: str, original: object, value: object) -> None:
+def _replace_in_package(package: str, name: str, original: object, value: object) -> None:
     """Wherever the package offers the same thing under this name."""
     for module_name, module in list(sys.modules.items()):
         is_inside = f"{module_name}.".startswith(f"{package}.")

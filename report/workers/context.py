@@ -44,10 +44,10 @@ def enter(context: Context) -> None:
 
 def _pass_on(process: ModuleType) -> None:
     # Each process that multiprocessing or joblib starts is sent this dict, before its work.
-    process.current_process()._config["labpress"] = _Heirloom()
+    process.current_process()._config["labpress"] = _Joiner()
 
 
-class _Heirloom:
+class _Joiner:
     """Unpickling it makes a new process part of the run."""
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -56,7 +56,7 @@ class _Heirloom:
         return _join, (current_context(), recorder.journal)
 
 
-def _join(context: Context, journal: Any) -> _Heirloom:
+def _join(context: Context, journal: Any) -> _Joiner:
     from report.tracking import hooks
     from report.tracking.recorder import recorder
 
@@ -64,4 +64,4 @@ def _join(context: Context, journal: Any) -> _Heirloom:
         hooks.collect_warnings()
         recorder.start(journal.for_this_process())
     enter(context)
-    return _Heirloom()
+    return _Joiner()

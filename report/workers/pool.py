@@ -18,7 +18,7 @@ from report.tracking.fingerprints import file_digest
 from report.tracking.libraries import engine_fingerprint, installation_stamp
 from report.tracking.reads import CONTENTS
 from report.workers.job import Job, Order
-from report.workers.process import Child, Line
+from report.workers.process import KILLED, Child, Line
 from report.workers.request import Request
 from report.workers.workspace import Workspace
 
@@ -42,6 +42,7 @@ _ALWAYS = {
 }
 _LOOK_AT_LOG_SECONDS = 0.1
 _NEARLY_FULL_BYTES = 2**20
+_QUOTED_OF_LOG = 4000
 
 
 class Workers:
@@ -163,7 +164,7 @@ def _crash(status: int, workspace: Workspace) -> BuildError:
     if shutil.disk_usage(workspace.folder).free < _NEARLY_FULL_BYTES:
         return BuildError("No space left on device.")
     cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-    hint = " It may have run out of memory." if status == -9 else ""
-    log = workspace.log.read_text("utf-8", errors="replace")[-4000:]
+    hint = " It may have run out of memory." if status == KILLED else ""
+    log = workspace.log.read_text("utf-8", errors="replace")[-_QUOTED_OF_LOG:]
     message = f"The worker process ended before its work was done ({cause}).{hint}\n{log}"
     return BuildError(message.rstrip())

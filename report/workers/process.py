@@ -14,6 +14,8 @@ from typing import IO, Any
 from report.project.files import ENGINE
 from report.workers.request import Request
 
+KILLED = -9
+"""The exit status after SIGKILL, for which Windows has no name."""
 _START = (
     "import sys; engine = sys.argv.pop(1); sys.path += [engine] * (engine not in sys.path);"
     "from report.workers.host import main; main()"
@@ -60,7 +62,7 @@ class Line:
         self.stop()
 
     def _exit_status(self) -> int:
-        return -9
+        return KILLED
 
     def _listen(self) -> None:
         with self._replies:

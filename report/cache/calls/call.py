@@ -25,6 +25,7 @@ from report.tracking.recorder import recorder
 from report.tracking.trace import Event
 from report.workers.context import Context
 
+_LENGTH_OF_NAMES = 32
 _trimmer = entries.Trimmer()
 
 
@@ -83,6 +84,7 @@ class _Call:
         return self._folder / _name([self._identity.parts, sorted(drawn_from.items())])
 
     def _reuse(self) -> tuple[Any] | None:
+        """The result in a tuple, since it may be None."""
         states = generator_digests().items()
         choices = (dict(some) for n in range(len(states) + 1) for some in combinations(states, n))
         with recorder.paused():
@@ -150,7 +152,7 @@ class _Call:
             name: trace.generators[name] for name in effects.global_states.keys() - effects.seeded
         }
         file = entries.entry_file(self._variant(drawn_from), _name(sorted(reads.items())))
-        inputs = self._inputs if trace.names("unseen", "unseen library") else None
+        inputs = self._inputs if trace.unseen() else None
         with recorder.paused():
             if (size := sum(piece.nbytes for piece in pieces)) > entries.limit():
                 raise Unsure(f"its result is over the limit that {entries.LIMIT_VARIABLE} sets")
@@ -179,4 +181,4 @@ def _set_states(generators: list[Any], states: list[Any]) -> None:
 
 
 def _name(parts: object) -> str:
-    return digest(repr(parts))[:32]
+    return digest(repr(parts))[:_LENGTH_OF_NAMES]

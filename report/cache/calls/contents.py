@@ -27,6 +27,8 @@ from report.tracking.callers import is_users_namespace
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, type(...)})
 GLOBAL_GENERATORS = ("random", "numpy.random")
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
+_PARTS_OF_A_RECIPE = 5
+"""What makes an object, its arguments, state, items and entries. A sixth only sets the state."""
 # What Python and pickle keep in a class for themselves.
 _BOOKKEEPING = frozenset(
     """
@@ -170,9 +172,10 @@ def _pickled_parts(value: Any, kind: str) -> tuple[object, ...]:
     reducers: Mapping[type, Callable[[Any], Any]] = copyreg.dispatch_table
     try:
         reducer = reducers.get(type(value))
-        recipe = reducer(value) if reducer else value.__reduce_ex__(5)
+        recipe = reducer(value) if reducer else value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
     except Exception:
         raise Unsure(f"it is given or reaches a {kind}, whose content cannot be compared") from None
     if isinstance(recipe, str):
         return getattr(value, "__module__", ""), recipe
-    return type(value), *(list(part) if isinstance(part, Iterator) else part for part in recipe[:5])
+    parts = recipe[:_PARTS_OF_A_RECIPE]
+    return type(value), *(list(part) if isinstance(part, Iterator) else part for part in parts)

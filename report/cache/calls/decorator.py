@@ -4,9 +4,11 @@ import functools
 import importlib
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from types import MethodType
 from typing import Any, ParamSpec, TypeVar, cast
 
+from report.project.imports import EXPERIMENTS_PACKAGE
 from report.tracking.callers import is_users_namespace
 from report.tracking.recorder import recorder
 from report.workers.context import Context, current_context, enter
@@ -83,10 +85,9 @@ def _forget_users_modules(context: Context) -> None:
     """A cluster's workers outlive a build, and the code may have been edited since the last."""
     for name, module in list(sys.modules.items()):
         names = getattr(module, "__dict__", {})
-        is_in_project = str(names.get("__file__")).startswith(str(context.root))
-        if name.startswith("report.execute.experiments") or (
-            is_in_project and is_users_namespace(names) and name != "__main__"
-        ):
+        is_in_project = Path(str(names.get("__file__"))).is_relative_to(context.root)
+        is_helper = is_in_project and is_users_namespace(names) and name != "__main__"
+        if is_helper or name.startswith(EXPERIMENTS_PACKAGE):
             del sys.modules[name]
     importlib.invalidate_caches()
 

@@ -1,23 +1,24 @@
 """The files, variables and libraries that a call depended on."""
 
+from typing import get_args
+
 from report.cache.calls.contents import Unsure
 from report.cache.calls.effects import CallTrace
 from report.tracking.readers import note_source
 from report.tracking.reads import Read
 from report.tracking.recorder import recorder
-from report.tracking.trace import Event, Trace
+from report.tracking.trace import Event, Trace, Write
 
 _OF_DATA = ("file", "log", "folder", "entries", "presence", "size", "status", "clock")
 _LASTING = ("library", "unseen library")
-_WRITES = ("made", "changed", "made folder", "scratch")
+_WRITES = get_args(Write)
 
 
 def complete(trace: CallTrace, started: int, leans_on_earlier_reads: bool) -> None:
     """Add what it depends on without having read it itself."""
     with recorder.paused():
         pools = recorder.journal.of_descendants() if recorder.journal else []
-    # A pool's worker reports each read once, so an earlier one may have served this call too.
-    own = (e for e in pools if e.kind != "source" and (e.kind not in _WRITES or e.time > started))
+    own = (event for event in pools if _may_have_served(event, started))
     lasting = (event for event in recorder.trace.events if event.kind in _LASTING)
     earlier = (
         [*recorder.trace.events, *recorder.whole_run().events] if leans_on_earlier_reads else []
@@ -37,12 +38,17 @@ def reads_of(trace: CallTrace, inputs: list[str] | None) -> dict[Read, str]:
         reasons += [f"{name} changed while it ran" for name in trace.changed_meanwhile()]
     if reasons:
         raise Unsure(reasons[0])
-    if trace.names("unseen", "unseen library"):
+    if trace.unseen():
         with recorder.part(trace):
             for name in inputs or ():
                 note_source(name)
     reads = trace.reads(trace.environment)
     return {read: state for read, state in reads.items() if not _is_a_thread_count(read)}
+
+
+def _may_have_served(event: Event, started: int) -> bool:
+    """A pool's worker reports each read once, so an earlier one may have served this call too."""
+    return event.time > started if event.kind in _WRITES else event.kind != "source"
 
 
 def _is_of_data(event: Event) -> bool:

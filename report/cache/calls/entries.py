@@ -15,7 +15,7 @@ import numpy as np
 import xxhash
 
 from report.errors import InputError
-from report.tracking.reads import Read
+from report.tracking.reads import Read, as_rows, from_rows
 
 LIMIT_VARIABLE, USUAL_LIMIT_GB = "LABPRESS_CACHE_GB", 10
 _SUFFIX, _PARTIAL = ".call", ".partial"
@@ -39,7 +39,7 @@ class Entry:
         with suppress(OSError, ValueError, TypeError, KeyError), file.open("rb") as stream:
             stream.readline()
             head = json.loads(stream.readline())
-            reads = {Read(kind, name): state for kind, name, state in head["reads"]}
+            reads = from_rows(head["reads"])
             return cls(file, dict(head["parts"]), reads, head["inputs"], int(head["written"]))
         return None
 
@@ -57,9 +57,8 @@ class Entry:
         return None
 
     def write(self, pieces: list[memoryview]) -> None:
-        reads = [[*read, state] for read, state in self.reads.items()]
         sizes = [piece.nbytes for piece in pieces]
-        fields = vars(self) | {"file": None, "reads": reads, "sizes": sizes}
+        fields = vars(self) | {"file": None, "reads": as_rows(self.reads), "sizes": sizes}
         head = json.dumps(fields).encode() + b"\n"
         partial = self.file.with_name(os.urandom(8).hex() + _PARTIAL)
         partial.parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +88,8 @@ def pickled(value: object, shared: Mapping[str, Any]) -> list[memoryview]:
         def persistent_id(self, thing: object) -> str | None:
             return names.get(id(thing))
 
-    Pickler(stream := io.BytesIO(), 5, buffer_callback=buffers.append).dump(value)
+    stream = io.BytesIO()
+    Pickler(stream, pickle.HIGHEST_PROTOCOL, buffer_callback=buffers.append).dump(value)
     return [stream.getbuffer(), *(buffer.raw() for buffer in buffers)]
 
 

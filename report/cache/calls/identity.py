@@ -39,9 +39,8 @@ class Identity:
         except RecursionError:
             raise Unsure("what it is given or reaches is nested too deeply to compare") from None
         if self._reaches_any_module:
-            self.parts["a module that it may import"] = self.contents.digest(
-                sorted(recorder.sources.items())
-            ).hex()
+            imported = sorted(recorder.sources.items())
+            self.parts["a module that it may import"] = self.contents.digest(imported).hex()
         self.parts["a library's settings or the folder"] = self.contents.digest(settings()).hex()
 
     def first_difference(self, parts: Mapping[str, str]) -> str:
@@ -109,9 +108,7 @@ def _is_users_package(name: str) -> bool:
     if name in sys.modules:
         return _is_users_module(sys.modules[name])
     spec = importlib.util.find_spec(name)
-    places = (
-        [spec.origin]
-        if spec and spec.has_location
-        else (spec and spec.submodule_search_locations) or []
-    )
+    if not spec:
+        return False
+    places = [spec.origin] if spec.has_location else spec.submodule_search_locations or []
     return any(is_users(str(place)) for place in places)
