@@ -11,6 +11,8 @@ from report.project.imports import all_imports
 from report.tracking.libraries import name_and_version, record_of
 from report.tracking.recorder import recorder
 
+_DIGITS_TO_TELL_APART = 8
+
 
 def input_files(root: Path, downloads: dict[str, Path]) -> dict[str, str]:
     """The SHA-256 of each file of data that has been read, by its name or address."""
@@ -23,7 +25,7 @@ def input_files(root: Path, downloads: dict[str, Path]) -> dict[str, str]:
     }
     inputs: dict[str, str] = {}
     for name, digest in sorted(found):
-        inputs[f"{name} ({digest[:8]})" if name in inputs else name] = digest
+        inputs[f"{name} ({digest[:_DIGITS_TO_TELL_APART]})" if name in inputs else name] = digest
     return inputs
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from report.errors import InputError, nearest
 from report.execute import conversion
-from report.execute.loading import users_code
+from report.execute.failures import users_code
 from report.execute.provenance import code_files, input_files, versions
 from report.execute.results.saving import save_results
 from report.execute.results.values import as_json
@@ -103,11 +103,9 @@ def run(
 
 def _results_in(place: Path | dict[str, Path]) -> SavedResults | dict[str, SavedResults]:
     """A roster's are by the names of its rows."""
-    return (
-        SavedResults(place)
-        if isinstance(place, Path)
-        else {row: SavedResults(at) for row, at in place.items()}
-    )
+    if isinstance(place, Path):
+        return SavedResults(place)
+    return {row: SavedResults(at) for row, at in place.items()}
 
 
 def _map_files(value: Any, change: Callable[[Path | Url], object]) -> Any:

@@ -59,7 +59,7 @@ class Signature:
         name, value = flag
         is_bare = isinstance(value, Typed) and not value.words
         negates = is_bare and name.startswith("no_") and name not in self.parameters
-        return (name[3:], Typed(("false",))) if negates else flag
+        return (name.removeprefix("no_"), Typed(("false",))) if negates else flag
 
     def _name(self, written: str, value: object) -> str:
         if written in self.parameters:

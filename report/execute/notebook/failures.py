@@ -1,10 +1,9 @@
 """What went wrong in a cell, told by the cell's name and the user's own lines."""
 
-import traceback
 from pathlib import Path
 
 from report.errors import BuildError, InputError, LabpressError
-from report.project.files import short_name
+from report.execute.failures import users_traceback
 from report.tracking.libraries import is_users
 
 _PRINTED_LINES = 20
@@ -23,22 +22,11 @@ def last_line(error: BaseException) -> str:
 def failure(error: BaseException, cell: str, printed: str, root: Path) -> LabpressError:
     if isinstance(error, LabpressError):
         return (InputError if isinstance(error, InputError) else BuildError)(f"{cell}: {error}")
-    told = traceback.TracebackException.from_exception(error)
-    _keep_users_frames(told, root)
     lines = [f"{cell} failed.", *printed.splitlines()[-_PRINTED_LINES:]]
-    lines += ["".join(told.format()).rstrip(), _HINTS.get(type(error), "")]
+    lines += [users_traceback(error, root, _is_cell_or_users_file), _HINTS.get(type(error), "")]
     lines += ['If the error is meant to be shown, tag the cell "raises-exception".']
     return BuildError("\n".join(filter(None, lines)))
 
 
-def _keep_users_frames(told: traceback.TracebackException, root: Path) -> None:
-    def is_own(name: str) -> bool:
-        return ", code cell " in name or (Path(name).is_file() and is_users(name))
-
-    told.stack[:] = [frame for frame in told.stack if is_own(frame.filename)]
-    for frame in told.stack:
-        _ = frame.line  # read now, while the path is whole
-        frame.filename = short_name(Path(frame.filename), root)
-    for other in (told.__cause__, told.__context__, *(told.exceptions or ())):
-        if other:
-            _keep_users_frames(other, root)
+def _is_cell_or_users_file(name: str) -> bool:
+    return ", code cell " in name or (Path(name).is_file() and is_users(name))

@@ -11,11 +11,10 @@ from report.execute.results import charts, markup
 from report.execute.results.adapters import DISPLAY_METHODS
 from report.execute.results.charts import NeedsAnotherSiteError
 from report.execute.results.layouts import save_as_shown, with_layout
-from report.execute.results.svg import size_in_inches
+from report.execute.results.svg import PER_INCH, size_in_inches
 from report.execute.results.values import full_name
 from report.results import Json, write_file
 
-_PIXELS_PER_INCH = 96
 _PICTURES = {"image/png": "png", "image/jpeg": "jpg", "image/gif": "gif", "image/webp": "webp"}
 _VEGA = re.compile(r"application/vnd\.vega(lite)?\.v\d+[.+]json")
 _NOT_FOR_READERS = re.compile(r"^<[^<>]* object>$| at 0x[0-9a-fA-F]+>")
@@ -102,7 +101,7 @@ def _save_picture(folder: Path, name: str, content: bytes | str, asked: Json | N
     wanted = {side: str((asked or {}).get(side)) for side in size}
     scale = next((int(n) / size[side] for side, n in wanted.items() if n.isdecimal()), 1)
     write_file(folder, file := f"figures/{name}", raw)
-    inches = {side: round(pixels * scale / _PIXELS_PER_INCH, 2) for side, pixels in size.items()}
+    inches = {side: round(pixels * scale / PER_INCH["px"], 2) for side, pixels in size.items()}
     return {"file": file, "kind": "image", **inches}
 
 

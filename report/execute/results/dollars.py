@@ -18,10 +18,8 @@ _PARSER = MathTextParser("path")
 
 def keep_money_as_text(figure: Figure) -> None:
     for axes in figure.axes:
-        for axis in axes.get_children():
-            if isinstance(axis, Axis) and not isinstance(
-                axis.get_major_formatter(), _WRITE_NO_MONEY
-            ):
+        for axis in (child for child in axes.get_children() if isinstance(child, Axis)):
+            if not isinstance(axis.get_major_formatter(), _WRITE_NO_MONEY):
                 axis.get_majorticklabels()  # until asked for, they are empty
     for text in figure.findobj(Text):
         if any(map(_only_looks_like_maths, text.get_text().split("\n"))):

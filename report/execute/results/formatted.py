@@ -32,12 +32,9 @@ def save_styler(folder: Path, stem: str, styler: Any) -> Json:
     own = copy.copy(styler)
     own.template_html_table = jinja2.Template(_STYLERS_TABLE)
     layout = markup.read_layout(markup.parse(own.to_html(shown=_with_data_as_text)))
-    rows, columns = (
-        sorted(set(range(count)) - set(hidden))
-        for count, hidden in zip(
-            styler.data.shape, [styler.hidden_rows, styler.hidden_columns], strict=True
-        )
-    )
+    height, width = styler.data.shape
+    rows = sorted(set(range(height)) - set(styler.hidden_rows))
+    columns = sorted(set(range(width)) - set(styler.hidden_columns))
     data = styler.data.iloc[rows, columns]
     data = data.reset_index([at for at, hide in enumerate(styler.hide_index_) if hide], drop=True)
     return with_layout(folder, tables.save(folder, stem, data), layout)

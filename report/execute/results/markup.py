@@ -14,32 +14,14 @@ import tinyhtml5
 from report.results import Json
 
 _SVG = "{http://www.w3.org/2000/svg}svg"
-_ACTIVE = {
-    "script",
-    "iframe",
-    "canvas",
-    "input",
-    "button",
-    "select",
-    "video",
-    "audio",
-    "object",
-    "embed",
-}
+_ACTIVE = frozenset("audio button canvas embed iframe input object script select video".split())
 _FETCHES = re.compile(
     r"""(?ix) (?: <(?:img|script|iframe|video|audio|source|embed)\b[^<>]*?\ssrc
                | <link\b[^<>]*?\shref )
     \s*=\s* ["']?+ (?!data:|about:) ([^\s"'<>]+)"""
 )
 # What marks a value out. Fonts, rules and spacing are the report's own.
-_EMPHASIS = {
-    "color",
-    "background",
-    "background-color",
-    "font-weight",
-    "font-style",
-    "text-decoration",
-}
+_EMPHASIS = set("background background-color color font-style font-weight text-decoration".split())
 # Also for the bars and boxes that are drawn inside a cell.
 _SHAPES = {"width", "height", "display", "vertical-align", "border-radius", "white-space"}
 _NUMBER_LIKE = re.compile(r"[(\[<>~]? ?[-+−]?[$€£¥]?\.?\d[\d.,' ]*(e[-+]?\d+)?\s?[%KMB€]?[)\]*]*")
@@ -149,8 +131,9 @@ def _grid(rows: list[Element], is_head: bool) -> list[list[_Cell]]:
                 left += 1
             cell = _Cell(_safe(_inner(element)), _emphasis(element), element.tag == "th")
             across = _span(element, "colspan")
-            if across > 1 and len(row) == 1 and not is_head:
-                cell = replace(cell, style=f"font-weight:bold;{cell.style}")  # a group's name
+            names_a_group = across > 1 and len(row) == 1 and not is_head
+            if names_a_group:
+                cell = replace(cell, style=f"font-weight:bold;{cell.style}")
             for line in grid[top : top + _span(element, "rowspan")]:
                 filler = cell if is_head and line is grid[top] else _Cell()
                 line.update(dict.fromkeys(range(left, left + across), filler))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from report.errors import InputError
-from report.execute.loading import users_code
+from report.execute.failures import users_code
 from report.execute.results.adapters import PLOT, figure_of, is_a
 from report.execute.results.values import Sorter
 from report.results import Results, file_stems

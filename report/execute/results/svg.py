@@ -1,4 +1,4 @@
-"""Matplotlib's SVG, in the report's fonts and without what costs time but draws nothing."""
+"""An SVG's size, and Matplotlib's SVG in the report's fonts and without what draws nothing."""
 
 import io
 import re
@@ -13,14 +13,14 @@ _IDLE = re.compile(r' transform="rotate\(-0 [^"]*"|<path d="[^"]*" style="fill: 
 _STYLE = re.compile(r'(<(?:g|path|text|tspan|use) [^>]*?)style="([^"]*)"')
 _DEFAULTS = '<style type="text/css">*{stroke-linejoin: round; stroke-linecap: butt}</style>'
 _LENGTH = re.compile(r"(\d+\.?\d*)(px|pt|mm|cm|in|)")
-_PER_INCH = {"": 96, "px": 96, "pt": 72, "mm": 25.4, "cm": 2.54, "in": 1}
+PER_INCH = {"": 96, "px": 96, "pt": 72, "mm": 25.4, "cm": 2.54, "in": 1}
 
 
 def size_in_inches(svg: str) -> dict[str, float]:
     """Empty for a picture that takes any size."""
     _, root = next(ElementTree.iterparse(io.StringIO(svg), ["start"]))
     lengths = {side: _LENGTH.fullmatch(root.get(side, "")) for side in ("width", "height")}
-    size = {side: round(float(n[1]) / _PER_INCH[n[2]], 2) for side, n in lengths.items() if n}
+    size = {side: round(float(n[1]) / PER_INCH[n[2]], 2) for side, n in lengths.items() if n}
     return size if len(size) == len(lengths) else {}
 
 

@@ -23,7 +23,9 @@ MAX_DIGITS = sys.int_info.default_max_str_digits
 _TOO_LARGE = 10**MAX_DIGITS
 _INFINITIES: dict[object, str] = {math.inf: "Infinity", -math.inf: "-Infinity"}
 _SCALARS = {type(None), bool, int, float, str}
+_QUOTED_OF_KEY, _BYTES_OF_A_FLOAT = 60, 8
 _ELSEWHERE = object()
+"""Stands for a value that was set aside, or a collection of nothing but those."""
 
 
 class UnpublishableError(InputError):
@@ -39,7 +41,9 @@ class Sorter:
 
     def sort(self, value: Any, key: str = "", depth: int = 0) -> Any:
         if depth > MAX_DEPTH:
-            raise InputError(f'The result "{key[:60]}…" contains itself, or is nested too deeply.')
+            raise InputError(
+                f'The result "{key[:_QUOTED_OF_KEY]}…" contains itself, or is nested too deeply.'
+            )
         if type(value) in _SCALARS:
             return self._scalar(value, key)
         if self._adapt(value, key, *ADAPTERS):
@@ -153,10 +157,9 @@ def _entries(value: Any) -> Mapping[Any, Any] | None:
 
 
 def _is_finite_array(value: Any) -> bool:
-    is_numeric = (
-        is_a(value, "numpy", "ndarray") and value.dtype.kind in "biuf" and value.itemsize <= 8
-    )
-    return is_numeric and bool(sys.modules["numpy"].isfinite(value).all())
+    is_numeric = is_a(value, "numpy", "ndarray") and value.dtype.kind in "biuf"
+    fits_python = is_numeric and value.itemsize <= _BYTES_OF_A_FLOAT
+    return fits_python and bool(sys.modules["numpy"].isfinite(value).all())
 
 
 def _members(value: Any) -> list[Any] | None:
@@ -164,11 +167,6 @@ def _members(value: Any) -> list[Any] | None:
         return list(value if value.dtype.kind in "mM" else value.tolist())
     if isinstance(value, set | frozenset):
         return sorted(value, key=lambda item: (str(type(item)), item))
-    is_array = is_a(value, "pandas", "Index") or is_a(
-        value, "pandas.api.extensions", "ExtensionArray"
-    )
-    return (
-        list(value)
-        if is_array or isinstance(value, list | tuple | range | Set | ValuesView)
-        else None
-    )
+    is_column = is_a(value, "pandas.api.extensions", "ExtensionArray")
+    is_sequence = isinstance(value, list | tuple | range | Set | ValuesView)
+    return list(value) if is_sequence or is_column or is_a(value, "pandas", "Index") else None
