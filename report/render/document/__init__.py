@@ -1,1 +1,1 @@
-"""From tokens to a numbered, linked document."""
+"""From a tree of nodes to a numbered, linked document."""

@@ -48,9 +48,7 @@ def _kind_named(attributes: Attributes) -> str:
 def _named_images(paragraph: Node) -> list[Node]:
     """The images of a paragraph that holds nothing else, if each is named as a figure."""
     parts = [part for inline in paragraph.children for part in inline.children]
-    shown = [
-        part for part in parts if part.kind not in ("softbreak", "text") or part.content.strip()
-    ]
+    shown = [part for part in parts if not part.is_blank]
     are_figures = (p.kind == "image" and _kind_named(p.attributes) == "figure" for p in shown)
     return shown if all(are_figures) else []
 

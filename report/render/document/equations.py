@@ -67,8 +67,12 @@ def in_words(node: Node, language: str | None) -> str:
     formula = node.meta["formula"]
     with _placed(node):
         text = reading.speech(formula, language) if language else reading.plain(formula)
-        return f"{node.meta.get('before', '')}{text}{node.meta.get('after', '')}"
-    return node.content
+        return _punctuated(node, text)
+    return node.content  # it has no words, and a warning has said so
+
+
+def _punctuated(node: Node, text: str) -> str:
+    return f"{node.meta.get('before', '')}{text}{node.meta.get('after', '')}"
 
 
 def _numbers(node: Node, formula: Formula, labels: Labels) -> Iterator[Label | None]:
@@ -76,10 +80,9 @@ def _numbers(node: Node, formula: Formula, labels: Labels) -> Iterator[Label | N
     counted = (line for line in formula.lines if line.is_numbered or line.tag)
     named = next(counted, None) or next(iter(formula.lines), None)
     for line in formula.lines:
-        names = [
-            *line.labels,
-            *([node.meta["name"]] if line is named and node.meta["name"] else []),
-        ]
+        names = list(line.labels)
+        if line is named and node.meta["name"]:
+            names.append(node.meta["name"])
         if not node.meta["is_display"] or not (names or _is_numbered(line, node)):
             yield None
             continue
@@ -108,10 +111,8 @@ def _take_punctuation(siblings: list[Node], at: int) -> tuple[str, str]:
 
 
 def _is_empty_paragraph(node: Node) -> bool:
-    return node.kind == "paragraph" and not any(
-        part.kind not in ("paragraph", "inline", "softbreak", "text") or part.content.strip()
-        for part in node.walk()
-    )
+    parts = (part for part in node.walk() if part.kind not in ("paragraph", "inline"))
+    return node.kind == "paragraph" and all(part.is_blank for part in parts)
 
 
 @contextmanager
@@ -121,5 +122,5 @@ def _placed(node: Node) -> Iterator[None]:
     except FormulaError as error:
         quoted = " ".join(as_tex(node.content).split())[:LONGEST_QUOTE]
         node.place.object_to(f'Bad formula "{quoted}": {str(error).rstrip(".")}.')
-        node.content = node.meta.get("before", "") + node.content + node.meta.get("after", "")
+        node.content = _punctuated(node, node.content)
         node.become("code_inline", tag="code")

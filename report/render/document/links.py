@@ -79,7 +79,8 @@ class Links:
             return self._image(node, path)
         if not path:
             return _anchor(unquote(address.fragment), labels) if address.fragment else written
-        return self._link(node, path, address) + (f"#{address.fragment}" * bool(address.fragment))
+        fragment = f"#{address.fragment}" if address.fragment else ""
+        return self._link(node, path, address) + fragment
 
     def _pasted(self, node: Node, name: str) -> str:
         if (node.place.source, name) not in self.pasted:
@@ -168,8 +169,12 @@ def _candidates(node: Node, path: str) -> list[Path]:
         return [Path(path), Path(FOLDER, path)]
     file = Path(os.path.abspath(folder / path))
     homes = [home for home in (Path.cwd(), folder.absolute()) if file.is_relative_to(home)]
-    is_open = any(not any(p.startswith(".") for p in file.relative_to(h).parts) for h in homes)
+    is_open = any(not _is_hidden(file.relative_to(home)) for home in homes)
     return [folder / path] if is_open else []
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
 
 
 def _anchor(name: str, labels: Labels) -> str:

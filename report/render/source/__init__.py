@@ -1,1 +1,1 @@
-"""From a template to Markdown's tokens."""
+"""From a template, or a notebook's Markdown, to a tree of nodes."""

@@ -69,10 +69,8 @@ def _section(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
     if found and not silent:
         tag, state.line = f"h{2 + found['depth'].count('sub')}", line + 1
         state.push("heading_open", tag, 1).map = [line, line + 1]
-        title = state.push("inline", "", 0)
-        title.content = (
-            found["title"] + (found["label"] or "").strip() + " {-}" * len(found["star"])
-        )
+        label, unnumbered = (found["label"] or "").strip(), " {-}" if found["star"] else ""
+        state.push("inline", "", 0).content = found["title"] + label + unnumbered
         state.push("heading_close", tag, -1)
     return bool(found)
 

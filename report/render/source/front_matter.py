@@ -127,9 +127,8 @@ def _entries(text: str, start: Place) -> Iterator[tuple[str, Entry]]:
 def _converted(name: str, entry: Entry) -> Any:
     value = entry.value
     if name == "authors":
-        return [
-            _author(author, entry.place) for author in (value if type(value) is list else [value])
-        ]
+        authors = value if isinstance(value, list) else [value]
+        return [_author(author, entry.place) for author in authors]
     if name in (*_TEXTS, "date") and not isinstance(value, str):
         raise entry.place.error(f"{name} must be text in quotes.")
     if not isinstance(value, str):
@@ -139,8 +138,8 @@ def _converted(name: str, entry: Entry) -> Any:
         return time.strftime(DAY, time.gmtime())
     if name == "date" and _COMPUTED_DATE.fullmatch(value):
         raise entry.place.error(f'labpress cannot work out "{value}". Write the date, or today.')
-    is_switch = not isinstance(getattr(Settings(), name, None), str | tuple) and name not in _TEXTS
-    return _SWITCHES.get(value.lower(), value) if is_switch else value
+    is_text = name in _TEXTS or isinstance(getattr(Settings(), name, None), str | tuple)
+    return value if is_text else _SWITCHES.get(value.lower(), value)
 
 
 def _author(author: Any, place: Place) -> Any:

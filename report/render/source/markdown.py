@@ -19,6 +19,8 @@ from report.render.source.nodes import Node
 from report.render.source.passages import Passage, Place
 from report.render.source.tree import DEEPEST, as_tree
 
+# The parser drops what lies deeper than its limit, so ours must be met first.
+_PARSERS_DEEPEST = DEEPEST + 4
 _DIVISION = re.compile(r"^[ \t]*:::+ *[\w{]", re.MULTILINE)
 
 
@@ -52,8 +54,7 @@ class _Markdown(MarkdownIt):
 
 @cache
 def _dialect(is_jupyter: bool) -> MarkdownIt:
-    # The parser drops what lies deeper than its limit, so ours is met first.
-    options = {"typographer": True, "maxNesting": DEEPEST + 4}
+    options = {"typographer": True, "maxNesting": _PARSERS_DEEPEST}
     markdown = _Markdown("commonmark", options).enable(["table", "strikethrough", "smartquotes"])
     markdown.use(footnote_plugin, inline=False, move_to_end=False).disable("footnote_ref")
     markdown.use(blocks.plugin).use(inlines.plugin)

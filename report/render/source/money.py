@@ -2,6 +2,9 @@
 
 import re
 
+REACH = 3
+"""How many characters outside a pair of dollars help to decide."""
+
 _AMOUNT = re.compile(r" ?[−-]?\d")
 _AMOUNT_AT_THE_END = re.compile(r"\d[kKmM]? ?$")
 _AMOUNT_THEN_WORD = re.compile(r" ?\d\S* +[^\W\d]{2}")
@@ -14,13 +17,13 @@ _OPERATOR = re.compile(r"[+*/<>−]")
 
 
 def is_formula_between_dollars(before: str, inside: str, after: str) -> bool:
-    """`before` and `after` are the few characters outside the dollars."""
     if not inside.strip() or _is_cut_from_prose(inside):
         return False
     is_tight = inside == inside.strip() and not before[-1:].isdigit() and not after[:1].isdigit()
     if is_tight:
         return not (_AMOUNT.match(inside) and _COUNTRY.search(inside))
-    if _AMOUNT_THEN_WORD.match(inside) or (inside[0].isdigit() and after[:1].isdigit()):
+    is_range = inside[0].isdigit() and after[:1].isdigit()
+    if is_range or _AMOUNT_THEN_WORD.match(inside):
         return False
     if _COMMAND.search(inside):
         return True

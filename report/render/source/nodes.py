@@ -44,6 +44,10 @@ class Node:
     ) -> None:
         self.kind, self.children, self.tag, self.attrs = kind, list(children), tag, attrs
 
+    @property
+    def is_blank(self) -> bool:
+        return self.kind in ("softbreak", "text") and not self.content.strip()
+
     def text(self, content: str) -> "Node":
         """A new text at the same place."""
         return Node("text", self.place, content)

@@ -11,20 +11,7 @@ from report.render.source.literal import as_html, as_text, plain
 from report.render.source.nodes import Node
 from report.render.source.passages import Place
 
-_VOID = {
-    "area",
-    "br",
-    "col",
-    "embed",
-    "hr",
-    "img",
-    "input",
-    "link",
-    "meta",
-    "source",
-    "track",
-    "wbr",
-}
+_VOID = set("area br col embed hr img input link meta source track wbr".split())
 _CLOSE_THEMSELVES = {"p", "li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "option"}
 _OF_A_WHOLE_PAGE = {"html", "head", "body"}
 _INLINE = {"a", "b", "big", "code", "em", "font", "i", "mark", "s", "small", "span", "strong"}

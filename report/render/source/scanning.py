@@ -154,10 +154,8 @@ class _Scanner:
         found = _TO_DOLLAR.match(self._text, opening.end(), start + LONGEST_SPAN)
         if not found:
             return None
-        before, after = (
-            self._text[max(start - 3, 0) : start],
-            self._text[found.end() : found.end() + 3],
-        )
+        before = self._text[max(start - money.REACH, 0) : start]
+        after = self._text[found.end() : found.end() + money.REACH]
         is_formula = money.is_formula_between_dollars(before, found[1], after)
         return self._marked("formula", opening, found.end()) if is_formula else None
 
