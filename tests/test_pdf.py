@@ -271,11 +271,15 @@ def test_with_the_sites_address_links_work_from_anywhere(course):
 def test_the_combined_pdf_has_every_report_with_its_own_links_and_tags(course):
     file = course.root / "site/all.pdf"
     reader = PdfReader(file)
-    assert pages(file) == pages(pdf(course, "compact")) + pages(pdf(course, "german"))
+    title_page, compact, *german = pages(file)
+    assert title_page.split() == ["The", "course", "Contents", "Compact", "1", "Deutsch", "2"]
+    assert [compact] == pages(pdf(course, "compact"))
+    *words, number = pages(pdf(course, "german"))[-1].split()
+    assert german[-1].split() == [*words, str(int(number) + 1)]
     assert reader.metadata.title == "The course"
-    assert [item.title for item in reader.outline[::2]] == ["Compact", "Deutsch"]
+    assert [item.title for item in reader.outline[1::2]] == ["Compact", "Deutsch"]
     targets = [reader.named_destinations[link["/Dest"]] for link in links(file) if "/Dest" in link]
-    assert list(map(reader.get_destination_page_number, targets)) == [0, 1, 2]
+    assert list(map(reader.get_destination_page_number, targets)) == [1, 2, 1, 2, 3]
     assert "/StructTreeRoot" in reader.root_object
     assert b"pdfuaid" in reader.root_object["/Metadata"].get_data()
 

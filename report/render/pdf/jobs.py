@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from report.project.settings import Settings
 from report.workers.job import Job
 
 COMBINED = "all.pdf"
@@ -43,12 +44,11 @@ class MakePdf(_Print):
 class CombinePdfs(_Print):
     """The reports are laid out again, since joining finished PDFs would lose their tags."""
 
-    title: str
+    site: Settings
     parts: Sequence[MakePdf]
-    language: str = "en"
 
     def perform(self, folder: Path) -> None:
         self.warm_up()
         from report.render.pdf.printing import write_together
 
-        write_together(folder / COMBINED, self.parts, self.title, self.language)
+        write_together(folder / COMBINED, self.parts, self.site.public)

@@ -12,12 +12,15 @@ from weasyprint import HTML
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcherResponse
 
+from report.project.settings import Settings
 from report.render.pdf.complaints import Complaints, warn_of_borrowed
 from report.render.pdf.drawings.placing import Drawings
-from report.render.pdf.files import OwnFiles
+from report.render.pdf.files import BASE, OwnFiles
 from report.render.pdf.jobs import MakePdf
+from report.results import Json
 
 _OPTIONS = {"pdf_variant": "pdf/ua-1", "presentational_hints": True}
+_TOP_OF_PAGE = (0, 0, 0, 0)
 
 
 @cache
@@ -33,16 +36,21 @@ def write_report(file: Path, report: MakePdf) -> None:
     press.write(press.lay_out(report, report.url or ""))
 
 
-def write_together(file: Path, reports: Sequence[MakePdf], title: str, language: str) -> None:
-    """Each report keeps its own cover and page numbers."""
+def write_together(file: Path, reports: Sequence[MakePdf], site: Settings) -> None:
+    """A title page lists the reports, whose pages are numbered through from 1."""
     press = _Press(file, reports[0].assets)
-    documents = [press.lay_out(report, report.url or f"{report.name}/") for report in reports]
-    for number, document in enumerate(documents, 1):
+    documents, entries, first_page = [], [], 1
+    for number, report in enumerate(reports, 1):
+        document = press.lay_out(report, report.url or f"{report.name}/", first_page)
         _keep_anchors_apart(document, f"{number}-")
-    whole = documents[0].copy([page for document in documents for page in document.pages])
+        document.pages[0].anchors[str(number)] = _TOP_OF_PAGE
+        documents.append(document)
+        entries.append({"title": document.metadata.title, "anchor": number, "page": first_page})
+        first_page += len(document.pages)
+    whole = press.lay_out_title_page(reports[0], site, entries)
+    whole.pages += [page for document in documents for page in document.pages]
     authors = (author for document in documents for author in document.metadata.authors)
     whole.metadata.authors = list(dict.fromkeys(authors))
-    whole.metadata.title, whole.metadata.lang, whole.metadata.description = title, language, None
     press.write(whole)
 
 
@@ -55,10 +63,22 @@ class _Press:
         self._complaints = Complaints()
         self._fonts, self._drawings = FontConfiguration(), Drawings(assets / "fonts")
 
-    def lay_out(self, report: MakePdf, base: str) -> Any:
+    def lay_out(self, report: MakePdf, base: str, first_page: int = 1) -> Any:
         """Links to the report's own files start from `base`."""
         files = OwnFiles(report, self._drawings)
-        document = HTML(string=files.page(), url_fetcher=files).render(self._fonts, **_OPTIONS)
+        numbering = f"<style>@page :first {{ counter-reset: page {first_page} }}</style></head>"
+        return self._rendered(files.page().replace("</head>", numbering, 1), files, base)
+
+    def lay_out_title_page(self, first: MakePdf, site: Settings, entries: list[Json]) -> Any:
+        from report.render.language.language import Language
+        from report.render.site.layout import load_layout
+
+        layout = load_layout("combined", Language(site.language, site.labels))
+        source = layout.render(settings=site, entries=entries, assets=f"{BASE}assets")
+        return self._rendered(source, OwnFiles(first, self._drawings), "")
+
+    def _rendered(self, source: str, files: OwnFiles, base: str) -> Any:
+        document = HTML(string=source, url_fetcher=files).render(self._fonts, **_OPTIONS)
         for page in document.pages:
             page.links = [
                 (kind, urljoin(base, target) if kind == "external" else target, area, box)
