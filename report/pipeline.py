@@ -44,7 +44,7 @@ _LEFT_OUT = (
     "It is left out, because it uses a class's sheets or solutions that are not released. "
     "Give it solutions = true to publish it."
 )
-Present = Callable[[Report, Path, dict[str, Path]], Part]
+Present = Callable[[Report, Path, dict[str, Part]], Part]
 """From a report, its results and those that it uses, to its files in the site."""
 
 
@@ -115,7 +115,7 @@ def _make(schedule: Schedule, reports: Sequence[Report], present: Present) -> di
 
     def make(report: Report, parts: dict[str, Part]) -> Part:
         used = {name: part.results for name, part in parts.items()}
-        return present(report, stages.results(report, downloads.get(report.name, {}), used), used)
+        return present(report, stages.results(report, downloads.get(report.name, {}), used), parts)
 
     unprepared = dict(schedule.failures)
 
@@ -128,7 +128,7 @@ def _make(schedule: Schedule, reports: Sequence[Report], present: Present) -> di
 
 
 def _presenter(stages: Presenting, history: History, makes_pdfs: bool) -> Present:
-    def present(report: Report, results: Path, used: dict[str, Path]) -> Part:
+    def present(report: Report, results: Path, used: dict[str, Part]) -> Part:
         check_guards(report, results)
         page = stages.page(report, results, used, history.previous(report.name, results))
         part = Part(report, results, {}, page.folder).including(page)
@@ -238,5 +238,5 @@ def _open_stages(
         yield Presenting(shown, runner, options.audience, options.has_pdfs)
 
 
-def _results_alone(report: Report, results: Path, _used: dict[str, Path]) -> Part:
+def _results_alone(report: Report, results: Path, _used: dict[str, Part]) -> Part:
     return Part(report, results, {})

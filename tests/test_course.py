@@ -143,7 +143,7 @@ def test_the_public_site_has_reports_without_solutions_whole(course):
 
 
 def test_only_a_class_has_a_markers_key(course):
-    assert "Marker’s key" in course.report("hw1-key").text
+    assert "Drawing: Marker’s key" in course.report("hw1-key").text
     assert "Zoë Núñez" in course.report("hw1-key").text
     assert "arker" not in course.report("sales-key").text
 
@@ -187,6 +187,12 @@ def test_nothing_made_from_hidden_answers_is_shown(project, audience):
     shown = for_audience(load_project(project.root), audience).reports
     assert [r.folder for r in shown] == ["quiz", "quiz-again", "groups-North-East", "groups-south"]
     assert all(report.is_handout for report in shown)
+
+
+def test_a_login_that_is_an_address_stands_in_for_a_missing_email(project):
+    canvas = CLASS.replace("Email address", "SIS Login ID").replace("ob@example.org", "ob7")
+    project.write(FILES | {"class.csv": canvas})
+    assert [r.row.email for r in load_project(project.root).reports[:2]] == ["zoe@example.org", ""]
 
 
 def test_a_near_miss_of_a_parameter_is_an_error_unless_it_is_ignored(project):

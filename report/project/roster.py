@@ -17,6 +17,7 @@ from report.project.solutions import has_solutions
 MAX_ROWS = 5_000
 _NEAR_MISS = 0.8
 _EMAIL = re.compile(r"e-?mail|courriel|correo", re.IGNORECASE)
+_LOGIN = re.compile(r"login|user ?name", re.IGNORECASE)
 _ABOUT_STUDENTS = re.compile(r"student|pupil|matri[ck]|(first|last|sur) ?name", re.IGNORECASE)
 # Canvas ends the rows that describe its columns with the first, and adds the second to each class.
 _POINTS_ROW, _TEST_STUDENT = "Points Possible", "Student, Test"
@@ -143,11 +144,17 @@ def _joined(cells: dict[str, str], titles: list[str]) -> str:
     return unicodedata.normalize("NFC", " ".join(cells[title].strip() for title in titles).strip())
 
 
+def _login_address(cells: dict[str, str]) -> str:
+    """Canvas exports no emails, but many schools' logins are."""
+    logins = (cell.strip() for title, cell in cells.items() if _LOGIN.search(title))
+    return next((login for login in logins if "@" in login), "")
+
+
 def _sheet(
     common: Report, name: str, cells: dict[str, str], columns: _Columns, names_columns: bool
 ) -> Report:
     authors = tuple(filter(None, map(str.strip, _joined(cells, columns.authors).split(";"))))
-    row = Row(common.name, name, authors, _joined(cells, columns.email))
+    row = Row(common.name, name, authors, _joined(cells, columns.email) or _login_address(cells))
     others = {title: cells[title] for title in columns.others}
     params = common.params
     if names_columns:

@@ -42,13 +42,14 @@ class Presenting:
         self._copying_assets = threading.Lock()
 
     def page(
-        self, report: Report, results: Path, used: dict[str, Path], previous: Json | None
+        self, report: Report, results: Path, used: dict[str, Part], previous: Json | None
     ) -> Done:
+        results_used = {name: part.results for name, part in used.items()}
         job = WritePage(
             name=report.folder,
             experiment=report.experiment,
             template=report.template,
-            settings=self._key_settings(report) if report.key_to else report.settings,
+            settings=self._key_settings(report, used) if report.key_to else report.settings,
             results=results,
             is_handout=report.is_handout,
             has_pdf=self.links_pdfs,
@@ -56,7 +57,7 @@ class Presenting:
             notebook=report.notebook,
             is_unlisted=bool(report.secret_folder),
             previous=previous,
-            used={} if report.key_to else grouped(self.project, report, used),
+            used={} if report.key_to else grouped(self.project, report, results_used),
             pages=self._linkable_from_sheets if report.is_in(*self._classes) else self._linkable,
             site=self.project.site,
         )
@@ -66,8 +67,7 @@ class Presenting:
         return self._run(part.report, "pdf", self._pdf_job(part), "making the PDF")
 
     def combined_pdf(self, parts: Iterable[Part]) -> Done:
-        site = self.project.site
-        job = CombinePdfs(site.title, list(map(self._pdf_job, parts)), site.language)
+        job = CombinePdfs(self.project.site, list(map(self._pdf_job, parts)))
         return self.runner.run(Step(f"{self.audience}-combined", job, doing="making the PDF"))
 
     def mark_outdated(self, part: Part) -> Done:
@@ -105,11 +105,12 @@ class Presenting:
     def _drawings(self, report: Report, page: Path) -> Path:
         return self._run(report, "charts", DrawCharts(page), "drawing the charts").folder
 
-    def _key_settings(self, key: Report) -> Settings:
+    def _key_settings(self, key: Report, sheets: dict[str, Part]) -> Settings:
         roster = next(roster for roster in self.project.rosters if roster.name == key.key_to)
         labels = labels_for(key.settings.language, key.settings.labels)
         kind = labels["Marker’s key" if roster.is_class else "Overview"]
-        return replace(key.settings, title=f"{roster.title or roster.name}: {kind}")
+        title = roster.title or _shared_title(list(sheets.values())) or roster.name
+        return replace(key.settings, title=f"{title}: {kind}")
 
     @cached_property
     def _linkable(self) -> dict[str, str]:
