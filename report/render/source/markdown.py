@@ -21,6 +21,8 @@ from report.render.source.tree import DEEPEST, as_tree
 
 # The parser drops what lies deeper than its limit, so ours must be met first.
 _PARSERS_DEEPEST = DEEPEST + 4
+_INLINE_MARKUP = re.compile(r"\]\(|\*\*\w|`")
+_VERBATIM = re.compile(r"<(?:code|pre|script|style|svg|textarea)\b", re.IGNORECASE)
 _DIVISION = re.compile(r"^[ \t]*:::+ *[\w{]", re.MULTILINE)
 
 
@@ -64,7 +66,16 @@ def _dialect(is_jupyter: bool) -> MarkdownIt:
         return markdown.disable("code")
     from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
+    markdown.core.ruler.after("block", "markdown_in_html", _markdown_in_html)
     return markdown.use(gfm_autolink_plugin)
+
+
+def _markdown_in_html(state: StateCore) -> None:
+    """Notebooks written for early Jupyter have links, images and emphasis within blocks of HTML."""
+    for token in state.tokens:
+        is_html = token.type == "html_block"
+        if is_html and _INLINE_MARKUP.search(token.content) and not _VERBATIM.search(token.content):
+            token.type, token.children = "inline", []
 
 
 def _heading_attributes(state: StateCore) -> None:
