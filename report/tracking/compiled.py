@@ -16,8 +16,8 @@ _UNDERSTOOD = frozenset(
     llvmlite lxml lz4 markupsafe matplotlib msgpack multimark nh3 numba numexpr numpy orjson
     pandas patsy pillow plotly polars polars-runtime-32 polars-runtime-64 polars-runtime-compat
     psutil pyarrow pydantic-core python-calamine pyyaml regex rpds-py scikit-learn scipy seaborn
-    simplejson sqlalchemy statsmodels tomli tornado tqdm traitlets ujson vl-convert-python wrapt
-    xgboost xgboost-cpu xxhash zopfli zstandard
+    simplejson sqlalchemy statsmodels tomli tornado tqdm traitlets ujson vl-convert-python wcwidth
+    wrapt xgboost xgboost-cpu xxhash zopfli zstandard
     """.split()
 )
 _DATABASES_OF_PYTHON = ("_dbm.", "_gdbm.")

@@ -73,14 +73,14 @@ def save(folder: Path, stem: str, plot: Any, crop: bool = False) -> Json:
 
 def _is_a_grid_without_layout(figure: Figure) -> bool:
     """Laid out only now, so that the experiment's own calls work as they do in a script."""
-    is_grid = bool(figure.axes) and all(axes.get_subplotspec() for axes in figure.axes)
-    return is_grid and figure.get_layout_engine() is None
+    are_in_a_grid = [axes.get_subplotspec() and axes.get_in_layout() for axes in figure.axes]
+    return bool(are_in_a_grid) and all(are_in_a_grid) and figure.get_layout_engine() is None
 
 
 def _has_own_margins(figure: Figure) -> bool:
     usual = vars(SubplotParams())
     grids = [grid for axes in figure.axes if isinstance(grid := axes.get_gridspec(), GridSpec)]
-    is_placed = any(axes.get_axes_locator() or not axes.get_in_layout() for axes in figure.axes)
+    is_placed = any(axes.get_axes_locator() for axes in figure.axes)
     is_spaced = any(grid.locally_modified_subplot_params() for grid in grids)
     return vars(figure.subplotpars) != usual or is_spaced or is_placed
 
