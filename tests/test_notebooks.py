@@ -206,17 +206,23 @@ def test_a_handout_holds_nothing_that_a_solution_is_or_made(project):
         cell("raw", "# BEGIN SOLUTION"),
         code("print('spanned'.upper())"),
         cell("raw", "# END SOLUTION"),
-        code("f()", "raises-exception"),
+        code("f()", "raises-exception", "keep_output"),
+        code("def g(a):\n    'Doubles.'\n    return a * 2 # SOLUTION"),
+        code("print('Given', 6 * 111)"),
+        code("g(4444)"),
+        code("{'key': 5 * 13579}", "results"),
     ]
     project.write({"experiments/quiz.ipynb": notebook(*cells)})
     project.build()
     assert project.build("--handout") == {}
     secrets = ["WORDED", "SOURCE", "PRINTED", "UPDATED", "MARKED", "GRADED", "SPANNED", "77777"]
+    secrets += [">8888<", "67895"]
     secrets = [*map(str.encode, [*secrets, drawing]), base64.b64decode(drawing)]
     site, handout = (b"".join(project.files(name).values()) for name in ("site", "handout"))
     assert [secret for secret in secrets if secret not in site] == []
     assert [secret for secret in [*secrets, b"COMMENTED"] if secret in handout] == []
-    assert re.search("What is it.*ZeroDivisionError", project.report("quiz", "handout").text)
+    shown = r"What is.*ZeroDivision.*def g\(a\): 'Doubles.' return \.\.\. .*Given 666 g\(4444\)"
+    assert re.search(shown, project.report("quiz", "handout").text)
 
 
 @pytest.mark.parametrize("block", ["::: solution\nSix,", "::: solutoin\nSix.\n:::"])

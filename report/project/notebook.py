@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from report.errors import InputError
+from report.project import answers
 
 _CURRENT_FORMAT = 4
 _TAGS_OF_EXECUTION = {"parameters", "raises-exception", "results", "skip-execution"}
@@ -23,11 +24,6 @@ _QUARTO_OPTIONS = {
     "error: true": "raises-exception",
 }
 QUARTO_OPTION = re.compile(r"""(?m)^# ?\| *([\w-]+): *+(["']?)([^|>\n].*?)\2 *$\n?""")
-# How nbgrader and Otter mark an answer, or the tests that would give it away.
-_SECRET_MARK = re.compile(
-    r"(?m)^[ \t#=<!-]*(BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME|TESTS)\b"
-)
-_SECRET_LINE = re.compile(r"(?m)# (SOLUTION( NO PROMPT)?|HIDDEN) *$")
 
 
 @dataclass(frozen=True)
@@ -50,8 +46,13 @@ class Cell:
     raw_format: str = ""
 
     @property
-    def is_solution(self) -> bool:
-        return "solution" in self.tags
+    def has_answers(self) -> bool:
+        return "solution" in self.tags or answers.marks_answers(self.source)
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether a handout leaves all of it out. Results are what the marker's key lists."""
+        return not self.tags.isdisjoint({"solution", "results"})
 
     @property
     def options(self) -> dict[str, str]:
@@ -128,12 +129,17 @@ def _cells(saved: list[Any]) -> Iterator[Cell]:
 
 
 def _with_marked_solutions(cells: Iterable[Cell]) -> Iterator[Cell]:
-    """A solution may begin in one cell and end in a later one."""
-    is_open = False
+    """An answer may begin in one cell and end in a later one."""
+    opened: tuple[str, ...] = ()
     for cell in cells:
-        marks = _SECRET_MARK.findall(cell.source)
-        yield replace(cell, tags=cell.tags | {"solution"}) if is_open or marks else cell
-        is_open = marks[-1] == "BEGIN" if marks else is_open
+        marks_its_part = opened == ("SOLUTION",) and answers.marks_solution(cell.source)
+        if answers.is_directive(cell.kind, cell.source):
+            yield replace(cell, tags=cell.tags | {"remove-cell"})
+        elif (opened and not marks_its_part) or not answers.has_clear_marks(cell.source):
+            yield replace(cell, tags=cell.tags | {"solution"})
+        else:
+            yield cell
+        opened = answers.still_open(cell.source, opened)
 
 
 def _tags(source: str, metadata: dict[str, Any]) -> frozenset[str]:
@@ -145,6 +151,7 @@ def _tags(source: str, metadata: dict[str, Any]) -> frozenset[str]:
             written.append(tag)
     tags = {tag.strip().lower().replace("_", "-") for tag in written}
     tags = {_SYNONYMS.get(tag, tag) for tag in tags}
-    if metadata.get("nbgrader", {}).get("solution") or _SECRET_LINE.search(source):
+    is_answer = metadata.get("nbgrader", {}).get("solution")
+    if (is_answer and not answers.marks_solution(source)) or answers.is_whole_answer(source):
         tags.add("solution")
     return frozenset(tags)

@@ -20,7 +20,7 @@ _FIXED_NAME = re.compile(r"""(["'])([^"']*)\1\s*(?:$|(?:as|import|ignore|with|wi
 def has_solutions(report: Report, root: Path) -> bool:
     """It errs towards yes, which withholds a report's values and nothing else."""
     cells = read_notebook(report.notebook).cells if report.notebook else ()
-    if any(cell.is_solution or _MARKS_ANSWERS.search(cell.source) for cell in cells):
+    if any(cell.has_answers or _MARKS_ANSWERS.search(cell.source) for cell in cells):
         return True
     template = template_of(report.template, report.experiment, root)
     files = [project_file(f"templates/{template}", root)] if template else []

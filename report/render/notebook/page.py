@@ -11,6 +11,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from report.errors import BuildError
+from report.project.answers import without_answers
 from report.project.files import short_name
 from report.project.notebook import Cell, Notebook, cell_name, code_digest, read_notebook
 from report.render.document.jobs import WritePage
@@ -19,7 +20,8 @@ from report.render.exhibits.frames import Frames
 from report.render.language.language import Language
 from report.render.notebook import quarto
 from report.render.notebook.blocks import Blocks
-from report.render.source.passages import Passage, Ready
+from report.render.notebook.spoilers import spoilers
+from report.render.source.passages import Passage, Place, Ready
 from report.results import Json
 
 Part = Passage | Ready
@@ -51,32 +53,45 @@ class _Cells:
         self._home = Path(os.path.relpath(notebook.path.parent))
         language = Language(page.settings.language, page.settings.labels)
         self._frames, self._blocks = Frames(language), Blocks(language, folder)
-        secret = [cell for cell in notebook.cells if cell.is_solution and page.hides_solutions]
-        self._secret = {(cell.kind, cell.number) for cell in secret}
+        self._is_handout = page.hides_solutions
+        self._spoilers = spoilers(notebook.cells) if page.hides_solutions else set()
 
     def parts_of(self, cell: Cell) -> Iterator[Part]:
-        if "remove-cell" in cell.tags or (cell.kind, cell.number) in self._secret:
+        if "remove-cell" in cell.tags or (self._is_handout and cell.is_withheld):
             return
         name = cell_name(self._name, cell.kind, cell.number)
         if cell.kind == "code":
             yield from self._code(cell, name)
-        elif cell.kind == "markdown" or cell.raw_format in _RAW_AS_MARKDOWN:
+            return
+        text = self._as_shown(cell.source, gap="…")
+        if cell.kind == "markdown" or cell.raw_format in _RAW_AS_MARKDOWN:
             for file, attachment in cell.attachments.items():
                 self.pasted[name, file] = _data_address(attachment)
-            quarto.warn_of_inline_code(passage := Passage.cell(cell.source, name, self._home))
+            quarto.warn_of_inline_code(passage := Passage.cell(text, name, self._home))
             yield passage
         else:
-            yield self._blocks.text(cell.source, "value")
+            yield self._blocks.text(text, "value")
+
+    def _as_shown(self, source: str, gap: str) -> str:
+        return without_answers(source, gap) if self._is_handout else source
+
+    def _outputs(self, cell: Cell, name: str) -> list[Json]:
+        made = [] if "remove-output" in cell.tags else self._ran[cell.number - 1]["outputs"]
+        secret = self._spoilers - {cell.number} if "keep-output" in cell.tags else self._spoilers
+        # A solution may have updated what another cell displayed.
+        shown = [output for output in made if output["written_by"] not in secret]
+        if "remove-input" in cell.tags and made and not shown:
+            Place(name, 1, self._home).warn(
+                "The handout leaves out this cell's output, as it may follow from a solution. "
+                'Tag the cell "keep-output" or "solution".'
+            )
+        return shown
 
     def _code(self, cell: Cell, name: str) -> Iterator[Part]:
-        ran = self._ran[cell.number - 1]
-        if "remove-input" not in cell.tags:
-            yield self._blocks.code(quarto.without_options(ran["source"]))
-        outputs = [] if "remove-output" in cell.tags else ran["outputs"]
-        # A solution may have updated what another cell displayed.
-        outputs = [
-            output for output in outputs if ("code", output["written_by"]) not in self._secret
-        ]
+        source = self._as_shown(self._ran[cell.number - 1]["source"], gap="...")
+        if "remove-input" not in cell.tags and source.strip():
+            yield self._blocks.code(quarto.without_options(source))
+        outputs = self._outputs(cell, name)
         label, caption = quarto.label_and_caption(cell)
         captioned = [output for output in outputs if label and output["kind"] == "display"]
         for output in outputs:
