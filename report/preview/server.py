@@ -125,9 +125,9 @@ class _Handler(SimpleHTTPRequestHandler):
         try:
             page = file.read_bytes()
         except OSError:
-            may_come = news.error or (news.is_building and file.suffix == ".html")
+            may_come = news.error or news.is_building
             page = f"{_BLANK}{'' if may_come else 'There is no such page.'}".encode()
-            status = HTTPStatus.OK if may_come else HTTPStatus.NOT_FOUND
+            status = HTTPStatus.OK if news.error else HTTPStatus.NOT_FOUND
         script = f"<script>{{const news = {news.as_json};\n{_SCRIPT}}}</script>"
         return self._send(status, "text/html; charset=utf-8", page + script.encode())
 
