@@ -29,7 +29,8 @@ def folder(tmp_path, monkeypatch):
         "$5 + $10 = $15",
         "Price ($) against cost ($), in $/kg and $/lb.",
         "It is US$5, CA$ 7.",
-        "Set $HOME and $PATH.",
+        "Set $HOME and $PATH, or $HOME/$USER.",
+        "Plot df$x and df$y, d1$a + d2$b or model$fit$coef.",
         "A $$$ restaurant, at $1,200.50 for my_table and $3k for yours.",
     ],
 )
@@ -82,11 +83,53 @@ def test_money_stays_money(money):
             "::: algorithm Descent {#d}\n1. Step\n:::\n{{ ref('d') }}",
             "Algorithm 1. Descent Step Algorithm 1",
         ),
+        ("CO$_2$e in the $n$th $k-$means, 设$a+b$为", "CO⟦₂⟧e in the ⟦n⟧th ⟦k−⟧means, 设⟦a + b⟧为"),
+        (
+            "1--2 -- a---b --force i-- https://a.org/b--c.~d",
+            "1–2 – a—b --force i-- https://a.org/b--c.~d",
+        ),
+        (r"e.g.~a Table~2 Dr.\ B 5\,km y~x about~5", "e.g. a Table 2 Dr. B 5 km y~x about~5"),
+        ("``A $x$ b'' or `c' and `d', `f'(x)` `g'` `h`", "“A ⟦x⟧ b” or ‘c’ and ‘d’, f'(x) g' h"),
+        (r"\paragraph{A} {\em b} {\small c}\pagebreak[3] d", "A b c d"),
+        ("`r = 1` and `` `r x` ``", "r = 1 and `r x`"),
+        ("![A dot](dot.svg)\n\n![dot.svg](dot.svg)", "A dot"),
+        ("## S\n![A\\label{d}](dot.svg)\n\n\\ref{d}\n## T", "1 S Figure 1. A 1 2 T"),
+        ("![A](dot.svg){#fig-d}\n\n@Fig-d, [Fig. @fig-d]", "Figure 1. A Figure 1, Fig. 1"),
+        (
+            "::: {#fig-w}\n![A](dot.svg){#fig-a}\n\n![B](dot.svg){#fig-b}\n\nC\n:::\n@fig-b",
+            "(a) A (b) B Figure 1. C Figure 1(b)",
+        ),
+        ('```{#lst-a .python lst-cap="Cap"}\nx\n```\n@lst-a', "x Listing 1. Cap Listing 1"),
+        ("Table: (\\#tab:t) Cap\n\n| a |\n|-|\n| b |\n\n\\@ref(tab:t)", "Table 1. Cap a b 1"),
+        ("Text\n\n: Cap\n\n| a |\n|-|\n| b |", "Text Table 1. Cap a b"),
+        ("It takes\n~ 5 days", "It takes ~ 5 days"),
+        ("| a |\n|-|\n| b |\n\n: Two\nlines {#tbl-t}\n\n@tbl-t", "Table 1. Two lines a b Table 1"),
+        ("\\begin{equation}a (\\#eq:a)\\end{equation}\n\\@ref(eq:a)", "⟦a⟧(1) 1"),
+        ("# A\n# (APPENDIX) Appendix {-}\n# B", "1 A A B"),
+        (
+            "## A\n### B\n#### C\n#### D {#sec-d}\n### E\n@sec-d",
+            "1 A 1.1 B 1.1.1 C 1.1.2 D 1.2 E Section 1.1.2",
+        ),
         ('::: {.content-visible when-format="html"}\nA\n:::\nB', "B"),
     ],
 )
 def test_what_is_typed_is_shown(typed, shown):
     assert seen(page(typed)).replace(",⟧", "⟧,") == shown
+
+
+@pytest.mark.parametrize(
+    ("typed", "markup"),
+    [
+        ("A\n: b\n\nC\n\n:   d", "<dt>A</dt><dd>b</dd><dt>C</dt><dd>d</dd></dl>"),
+        ("Show\n(a) b\nc\n(b) d", "Show<br>(a) bc<br>(b) d"),
+        ("i. a\nii. b", "i. a<br>ii. b"),
+        ("See part\n(a) of it", "See part(a) of it"),
+        ("| a\n| b", "a<br>b"),
+        ("#. a\n#. b", "<ol><li>a</li><li>b</li></ol>"),
+    ],
+)
+def test_pandocs_lists_keep_their_lines(typed, markup):
+    assert re.sub("</?p>|\n", "", page(typed)).endswith(markup)
 
 
 def test_equations_are_numbered_as_latex_numbers_them():
@@ -171,6 +214,14 @@ def test_questions_add_up_and_a_handout_has_room_for_answers():
         ("A\n\\begin{itemize}", r"2: labpress cannot set \begin{itemize}"),
         ("A\n\n{{< video a.mp4 >}}", "3: labpress cannot set {{< video"),
         ("A\n\n```{r}\nx\n```", "3: labpress does not run a block marked {r}"),
+        ("A\nis `r mean(x)`", "2: labpress does not run `r mean(x)`. Show a result with {{"),
+        ("A\n\n$$a = `{python} a`$$", "3: labpress does not run `{python} a`"),
+        ("A\n`\\b`{=latex}", "2: labpress cannot set {=latex}"),
+        ("A\nis \\alpha", r"2: labpress cannot set \alpha"),
+        ("A\nCaf\\'e", r"2: labpress cannot set \'e in text. Type the accented letter"),
+        ("\\includegraphics{a}", r"1: labpress cannot set \includegraphics in text. Write ![Cap"),
+        ("A\n\n(ref:cap) B", "3: labpress has no text references"),
+        ("A\n\n(@) B", "3: labpress has no example lists"),
         ("A\nb[^gone]", "2: There is no note [^gone]"),
         ("A\n[@key]", "2: [@key] is a citation, but no bibliography is set"),
         ("A\n\n::: theorem\nB", "3: ::: theorem is never closed"),

@@ -6,6 +6,9 @@ import pypdf
 import pytest
 from conftest import Project
 
+from report.project.settings import Settings
+from report.render.source.front_matter import read_front_matter
+
 EXPERIMENT = """
     from matplotlib.figure import Figure
     import pandas as pd
@@ -131,7 +134,8 @@ COURSE = {
     "templates/home.md": """
         ---
         title: "Übung: *eins*"
-        author: [{name: Page Author}]
+        author: [{name: Page Author, affiliation: Uni}]
+        keywords: [a, b]
         lang: de
         ---
 
@@ -180,9 +184,32 @@ def test_a_handout_holds_nothing_from_a_comment_a_solution_or_a_linked_template(
 
 def test_front_matter_counts_for_more_than_the_site_and_less_than_the_report(course):
     home, hw, other = (course.report(name, "handout").text for name in ("home", "hw", "other"))
-    assert home.startswith("Übung: eins Page Author 52.000,50 €")
+    assert home.startswith("Übung: eins Page Author Uni 52.000,50 €")
+    assert "Schlüsselwörter. a, b" in home
     assert hw.startswith("At 0.051255 Page Author The rate is 0.051255.")
     assert other.startswith("At 2.5 Own Author")
+
+
+@pytest.mark.parametrize(
+    ("yaml", "lines"),
+    [
+        (r"author: A^[U] \and B", ["A: U"]),
+        ("author: ['A^[U]', B]\nthanks: T", ["A: U", "T"]),
+        ("author: [A, B]\ninstitute: U", ["U"]),
+        ("author: [{name: A, affil: U, email: e}, {name: B, affil: U}]", ["U", "A: e"]),
+        (
+            "author: [{othernames: A, affiliations: {ref: u}}, {name: {given: B}, affil: 'u,v'}]\n"
+            "affiliations: [{id: u, name: U, city: C}, {id: v, name: V}]",
+            ["A: U, C", "B: U, C; V"],
+        ),
+    ],
+)
+def test_authors_keep_their_affiliations_unless_anonymous_or_replaced(yaml, lines):
+    front = read_front_matter(f"---\n{yaml}\n---", "t.md")
+    settings = front.settings(Settings(), Settings())
+    assert (settings.authors, settings.affiliations) == (("A", "B"), tuple(lines))
+    assert not front.settings(Settings(anonymous=True), Settings()).public.affiliations
+    assert not front.settings(Settings(authors=("C",)), Settings()).affiliations
 
 
 def test_blocks_and_page_breaks_reach_the_pdf(project):
@@ -210,6 +237,7 @@ def test_each_report_shows_the_image_that_its_own_run_wrote(course):
         ("\n[a](../hww/)", 'Did you mean "hw"?'),
         ("\n[a](hw.md#gone)", "gone"),
         ("\n[a](_answers.md)", "the source of no report"),
+        ("---\nauthor: A^1^\n---", "a name in plain text"),
         ("---\npaper: a5\n---", 'unknown paper "a5"'),
         ("---\ntitle: a: b\n---", "not valid YAML"),
     ],

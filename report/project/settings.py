@@ -21,6 +21,9 @@ class Settings:
 
     title: str = ""
     authors: tuple[str, ...] = ()
+    affiliations: tuple[str, ...] = ()
+    """Lines below the authors' names."""
+    keywords: tuple[str, ...] = ()
     course: str = ""
     date: str = ""
     anonymous: bool = False
@@ -49,7 +52,9 @@ class Settings:
     @property
     def public(self) -> Self:
         """The settings that may be shown: without what names the authors, if they are anonymous."""
-        return replace(self, authors=(), cover_lines=()) if self.anonymous else self
+        if not self.anonymous:
+            return self
+        return replace(self, authors=(), affiliations=(), cover_lines=())
 
 
 SETTINGS = [setting.name for setting in fields(Settings)]
@@ -62,6 +67,8 @@ def read_settings(section: Section, inherited: Settings) -> Settings:
     return Settings(
         title=section.get("title", str, default=inherited.title),
         authors=_texts(section, "authors", "names", inherited.authors),
+        affiliations=_texts(section, "affiliations", "lines", inherited.affiliations),
+        keywords=_texts(section, "keywords", "words", inherited.keywords),
         course=section.get("course", str, default=inherited.course),
         date=str(section.get("date", str, datetime.date, default=inherited.date)),
         anonymous=section.get("anonymous", bool, default=inherited.anonymous),

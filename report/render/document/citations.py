@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from report.render.document.labels import split_prefix
+from report.render.document.labels import PREFIXES, split_prefix
 from report.render.source.inlines.citations import Cite
 from report.render.source.markdown import Parser
 from report.render.source.nodes import Node
@@ -32,10 +32,16 @@ def sort_out_citations(root: Node, parser: Parser, works: Container[str] | None)
 def _references(node: Node, cites: list[Cite], parser: Parser) -> list[Node]:
     parts = []
     for cite in cites:
-        form = "" if cite.names_author else "number"
+        form = "" if cite.names_author and not _names_a_kind(cite.prefix) else "number"
         reference = Node(
             "reference", node.place, f"@{cite.key}", meta={"name": cite.key, "form": form}
         )
         prefix, suffix = (parser.phrase(words, node.place) for words in (cite.prefix, cite.suffix))
         parts += [node.text(", "), prefix, reference, suffix]
     return parts[1:]
+
+
+def _names_a_kind(prefix: str) -> bool:
+    """As in [Fig. @fig-a], which Quarto sets as "Fig. 1"."""
+    word = prefix.strip().rpartition(" ")[2].lower().rstrip(".").removesuffix("s")
+    return word in PREFIXES or word in PREFIXES.values()

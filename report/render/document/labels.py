@@ -63,7 +63,9 @@ class Labels:
     def find(self, name: str) -> Label | None:
         prefix, key = split_prefix(name)
         qualified = f"{PREFIXES[prefix]}:{key}" if prefix else name
-        return self._given.get(name) or self._implied.get(name) or self._implied.get(qualified)
+        opening_a_sentence = name[:1].lower() + name[1:] if prefix else name
+        given = self._given.get(name) or self._given.get(opening_a_sentence)
+        return given or self._implied.get(name) or self._implied.get(qualified)
 
     def require(self, name: str, place: Place) -> Label | None:
         label = self.find(name)

@@ -106,7 +106,7 @@ class Links:
             return address._replace(fragment="").geturl()
         file = self._file(node, path)
         if not file:
-            raise _Unusable(f'The link "{path}" has no file.')
+            raise _Unusable(f'The link "{path}" has no file. A web address starts with https://.')
         if self._may_hold_answers(file):
             raise _Unusable(f'The link "{path}" leads to the source of no report that is listed.')
         # Or else a cell of data could have any file on the machine published.

@@ -2,8 +2,8 @@
 
 import re
 import string
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
 from report.render.document.labels import Label, Labels
 from report.render.language.language import Language
@@ -11,7 +11,7 @@ from report.render.source.nodes import Node
 from report.render.source.phrase import Phrase
 
 NUMBERED_DEPTH = 2
-"""Sections and subsections have numbers."""
+"""Sections and subsections have numbers. So has the next level, once a heading of it is named."""
 SECTION_LEVEL, LOWEST_LEVEL = 2, 6
 
 _NUMBERS_ITSELF = re.compile(r"(?i)(task|question|problem|exercise|part) +(\d|\w\b)|\d+[.)]? ")
@@ -54,13 +54,16 @@ def number_headings(
     titles = {node: spoken(node) for node in root.walk("heading")}
     is_numbered = is_wanted and not any(map(_NUMBERS_ITSELF.match, titles.values()))
     labels.anchors.update(node.attributes.id for node in titles if node.attributes.id)
-    counter, above, position = _Counter(), list[str](), 0
+    depths = _depths(titles)
+    is_third_named = any(
+        depth == NUMBERED_DEPTH + 1 and _is_named(h) for h, depth in depths.items()
+    )
+    counter, position = _Counter(NUMBERED_DEPTH + is_third_named), 0
     for node in root.walk("heading", "appendix"):
         if node.kind == "appendix":
             counter.are_all_appendices = True
             continue
-        above = [*(outer for outer in above if outer < node.tag), node.tag]
-        depth, title, classes = len(above), titles[node], node.attributes.classes
+        depth, title, classes = depths[node], titles[node], node.attributes.classes
         is_exempt = "unnumbered" in classes or (depth == 1 and _is_back_matter(title, language))
         if depth == 1:
             counter.open_section("appendix" in classes, is_numbered, is_exempt)
@@ -76,6 +79,18 @@ def number_headings(
         position += 1
 
 
+def _depths(headings: Iterable[Node]) -> dict[Node, int]:
+    depths, above = {}, list[str]()
+    for node in headings:
+        above = [*(outer for outer in above if outer < node.tag), node.tag]
+        depths[node] = len(above)
+    return depths
+
+
+def _is_named(heading: Node) -> bool:
+    return bool(heading.attributes.id) or any(heading.walk("label"))
+
+
 def _is_back_matter(title: str, language: Language) -> bool:
     """A list of sources, or an appendix that says so itself."""
     first_word = slug(title).partition("-")[0]
@@ -85,26 +100,30 @@ def _is_back_matter(title: str, language: Language) -> bool:
 
 @dataclass
 class _Counter:
+    deepest: int
     are_all_appendices: bool = False
     is_appendix: bool = False
     is_counting: bool = False
     sections: int = 0
     appendices: int = 0
-    subsections: int = 0
+    subsections: list[int] = field(default_factory=list)
 
     def open_section(self, is_appendix: bool, is_numbered: bool, is_exempt: bool) -> None:
         self.is_appendix = is_appendix or self.are_all_appendices
         self.is_counting = (is_numbered or self.is_appendix) and not is_exempt
 
     def number(self, depth: int, is_exempt: bool) -> str:
-        if not self.is_counting or is_exempt or depth > NUMBERED_DEPTH:
+        if not self.is_counting or is_exempt or depth > self.deepest:
             return ""
         if depth == 1:
             self.appendices += self.is_appendix
             self.sections += not self.is_appendix
-        self.subsections = 0 if depth == 1 else self.subsections + 1
+            self.subsections = []
+        else:
+            *outer, own = [*self.subsections, *[0] * depth][: depth - 1]
+            self.subsections = [*outer, own + 1]
         section = letter(self.appendices).upper() if self.is_appendix else str(self.sections)
-        return f"{section}.{self.subsections}" if self.subsections else section
+        return ".".join([section, *map(str, self.subsections)])
 
 
 def letter(count: int) -> str:

@@ -15,7 +15,7 @@ from report.render.exhibits.tables import Column
 from report.render.source.nodes import Node
 from report.render.source.phrase import Phrase
 
-_BLOCKS = {"p", "div", "ul", "ol", "li", "blockquote", "hr"}
+_BLOCKS = {"p", "div", "ul", "ol", "li", "dl", "dt", "dd", "blockquote", "hr"}
 _RUN_TOGETHER = {"text", "inline", "group", "link", "em", "strong", "s", "u", "sup", "sub", "span"}
 _RUN_TOGETHER |= {"formula", "code_inline", "note_mark", "html_inline", "end_tag"}
 
@@ -171,7 +171,7 @@ def _text(node: Node, spoken_in: str | None) -> str:
         text += node.meta["exhibit"].searchable
     if node.kind == "titled":
         text = f"{node.meta['frame'].heading} {text}"
-    elif node.kind in ("exhibit", "captioned"):
+    elif node.kind in ("exhibit", "captioned") and "label" in node.meta:
         text = f"{node.meta['label'].text} {text}"
     is_run_in = node.kind in _RUN_TOGETHER or (node.kind == "tag" and node.tag in ("a", "b", "i"))
     return text if is_run_in else f" {text} "

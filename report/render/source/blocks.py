@@ -34,8 +34,8 @@ _LINES = {
     r" *(?:\\label\{(?P<name>[^{}]*)\})?",
     "page_break": r"\\(?:newpage|pagebreak|clearpage)(?:\{\})?|\{\{< *pagebreak *>\}\}",
     "foreign_table": r"\+(?:[-=:]{3,}\+)+|(?=.*-{4})-{3,}(?: +-{3,})+",
-    "appendix": r"\\appendix",
-    "table_caption": r"(?:Table)?: +(?P<caption>.*\{ *#tbl[-:].*\})",
+    "appendix": r"\\appendix|#+ +\(APPENDIX\).*",
+    "table_caption": r"(?:Table)?: +(?P<caption>.*\{ *#(?:tbl|tab)[-:].*\})",
 }
 _SECTION = re.compile(
     r"\\(?P<depth>(?:sub){0,2})section(?P<star>\*?)\{(?P<title>.*?)\}(?P<label> *\\label\{.*\})?"

@@ -3,13 +3,14 @@
 import re
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from report.errors import InputError
 from report.project.sections import Section
 from report.project.settings import SETTINGS, Settings, read_settings
 from report.render.language.language import Language
+from report.render.source.authors import as_list, read_authors
 from report.render.source.passages import Place
 from report.tracking.clock import DAY
 from report.tracking.recorder import recorder
@@ -25,9 +26,13 @@ _PANDOC_NAMES = {
     "csl": "citation_style",
     "toc": "contents",
     "papersize": "paper",
+    "affiliation": "affiliations",
+    "institute": "affiliations",
+    "address": "affiliations",
 }
 _SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
 _TEXTS = ("title", "subtitle", "abstract", "nocite")
+_BYLINE = ("authors", "affiliations", "thanks")
 _TODAY = re.compile(r"today|now|\\today|`r Sys\.Date\(\)`")
 _COMPUTED_DATE = re.compile(r"last-modified|.*`r .*")
 
@@ -44,9 +49,11 @@ class FrontMatter:
 
     def settings(self, report: Settings, site: Settings) -> Settings:
         """The template's settings count for more than the site's, and less than the report's."""
-        for name in (setting.name for setting in fields(Settings)):
-            is_inherited = getattr(report, name) == getattr(site, name)
-            if name in self.entries and name not in _TEXTS and is_inherited:
+        own = {name for name in SETTINGS if getattr(report, name) != getattr(site, name)}
+        if "authors" in own and "authors" in self.entries:
+            own.add("affiliations")  # the template's are those of other people
+        for name in SETTINGS:
+            if name in self.entries and name not in _TEXTS and name not in own:
                 entry = self.entries[name]
                 report = read_settings(_Section({name: entry.value}, (), entry.place), report)
                 if name in ("language", "labels"):
@@ -87,13 +94,13 @@ def read_front_matter(template: str, source: str) -> FrontMatter:
     entries, ignored = {}, []
     for key, entry in _entries(block["yaml"], start):
         name = _PANDOC_NAMES.get(key, key.replace("-", "_"))
-        if name in (*SETTINGS, *_TEXTS, "number_sections"):
+        if name in (*SETTINGS, *_TEXTS, "thanks", "number_sections"):
             entries[name] = Entry(_converted(name, entry), entry.place)
         else:
             ignored.append(key)
     if ignored:
         start.warn(f"labpress has no use for {', '.join(ignored)} in the front matter.")
-    return FrontMatter(entries)
+    return FrontMatter(entries | _byline(entries))
 
 
 def _check_language(settings: Settings, place: Place) -> None:
@@ -126,9 +133,8 @@ def _entries(text: str, start: Place) -> Iterator[tuple[str, Entry]]:
 
 def _converted(name: str, entry: Entry) -> Any:
     value = entry.value
-    if name == "authors":
-        authors = value if isinstance(value, list) else [value]
-        return [_author(author, entry.place) for author in authors]
+    if name in _BYLINE:
+        return as_list(value)
     if name in (*_TEXTS, "date") and not isinstance(value, str):
         raise entry.place.error(f"{name} must be text in quotes.")
     if not isinstance(value, str):
@@ -142,12 +148,12 @@ def _converted(name: str, entry: Entry) -> Any:
     return value if is_text else _SWITCHES.get(value.lower(), value)
 
 
-def _author(author: Any, place: Place) -> Any:
-    """Quarto gives an author a name, which may have parts, and other details."""
-    if not isinstance(author, dict):
-        return author
-    if others := [key for key in author if key != "name"]:
-        place.warn(f"Only an author's name is shown, without {', '.join(others)}.")
-    name = author.get("name")
-    parts: list[Any] = list(name.values()) if isinstance(name, dict) else [name]
-    return " ".join(parts) if all(isinstance(part, str) for part in parts) else None
+def _byline(entries: dict[str, Entry]) -> dict[str, Entry]:
+    """The settings `authors` and `affiliations`, from all that is said of the authors."""
+    place = next((entries[key].place for key in _BYLINE if key in entries), None)
+    if not place:
+        return {}
+    authors, shared, thanks = (entries.get(key, Entry([], place)).value for key in _BYLINE)
+    names, lines = read_authors(authors, shared, place)
+    byline = {"authors": names, "affiliations": lines + thanks}
+    return {key: Entry(texts, place) for key, texts in byline.items() if texts}

@@ -10,6 +10,7 @@ from markdown_it.common.normalize_url import normalizeLink, validateLink
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
+from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from report.render.source import blocks, inlines, scanning, tracing
@@ -59,11 +60,11 @@ def _dialect(is_jupyter: bool) -> MarkdownIt:
     options = {"typographer": True, "maxNesting": _PARSERS_DEEPEST}
     markdown = _Markdown("commonmark", options).enable(["table", "strikethrough", "smartquotes"])
     markdown.use(footnote_plugin, inline=False, move_to_end=False).disable("footnote_ref")
-    markdown.use(blocks.plugin).use(inlines.plugin)
+    markdown.use(deflist_plugin).use(blocks.plugin).use(inlines.plugin)
     markdown.core.ruler.after("block", "heading_attributes", _heading_attributes)
     if not is_jupyter:
         # Without indented code blocks, Jinja's loops and conditions can be indented freely.
-        return markdown.disable("code")
+        return markdown.disable("code").use(inlines.typography_plugin)
     from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
     markdown.core.ruler.after("block", "markdown_in_html", _markdown_in_html)

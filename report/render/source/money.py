@@ -13,11 +13,14 @@ _COMMAND = re.compile(r"\\[a-zA-Z|{]")
 _NOTATION = re.compile(r"\\[a-zA-Z|{]|[\^=]|_[{\d]|(?<![^\W\d]{2})_|[^\W\d][(\[]")
 _WORD = re.compile(r"[^\W\d]{3}|\b(to|or|in|of|vs|is|at|on|y|et|ou|à|e|o)\b(?= ?$)")
 _DANGLING = re.compile(r"^\s*[,;.:)/]|[,;(/+–-]\s*$")
+_OWNER = re.compile(r"[A-Za-z\]]\d?$")
+_MEMBER_TO_OWNER = re.compile(r"[A-Za-z][^\\^{]+[\w\]]")
+_VARIABLE_IN_PATH = re.compile(r"[A-Za-z_]\w+(/[\w.-]*)*[/:]")
 _OPERATOR = re.compile(r"[+*/<>−]")
 
 
 def is_formula_between_dollars(before: str, inside: str, after: str) -> bool:
-    if not inside.strip() or _is_cut_from_prose(inside):
+    if not inside.strip() or _is_cut_from_prose(inside) or _is_code(before, inside, after):
         return False
     is_tight = inside == inside.strip() and not before[-1:].isdigit() and not after[:1].isdigit()
     if is_tight:
@@ -40,6 +43,13 @@ def is_formula_between_brackets(opening: str, inside: str) -> bool:
     if is_padded or _NOTATION.search(inside):
         return bool(inside.strip())
     return not _WORD.search(inside) and (opening == "(" or bool(_OPERATOR.search(inside)))
+
+
+def _is_code(before: str, inside: str, after: str) -> bool:
+    """As between the dollars of R's "df$x and df$y", or of a shell's "$HOME/$USER"."""
+    opens_a_name = after[:1].isascii() and after[:1].isalpha()
+    is_member = _OWNER.search(before) and _MEMBER_TO_OWNER.fullmatch(inside)
+    return opens_a_name and bool(is_member or _VARIABLE_IN_PATH.fullmatch(inside))
 
 
 def _is_cut_from_prose(inside: str) -> bool:

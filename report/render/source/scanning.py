@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from report.render.maths.tex import ENVIRONMENTS
-from report.render.source import marks, money
+from report.render.source import marks, money, spellings
 from report.render.source.literal import literal
 from report.render.source.passages import Passage
 
@@ -13,8 +13,9 @@ LONGEST_SPAN = 50_000
 
 _IN_PARAGRAPH = r"(?:(?!\n[ \t>]*\n|<!--)[\s\S])"
 _OPENING = re.compile(
-    r"""
-      (?P<fence>^(?:[ \t>]|[-*+]\ |\d+[.)]\ )*+(?P<bar>`{3,}+(?![^\n]*`)|~{3,}+))
+    spellings.OPENINGS
+    + r"""
+    | (?P<fence>^(?:[ \t>]|[-*+]\ |\d+[.)]\ )*+(?P<bar>`{3,}+(?![^\n]*`)|~{3,}+))
     | (?P<code>`++)
     | (?P<comment><!--)
     | (?P<verbatim><(?P<element>(?i:pre|code|script|style))\b)
@@ -64,6 +65,7 @@ def is_environment(latex: str) -> bool:
 
 
 def read_formula(written: str) -> Formula:
+    written = re.sub(spellings.BOOKDOWN_LABEL, r"\\label{\g<label>}", written)
     if written.startswith("$$"):
         tex, _, after = written[2:].rpartition("$$")
         named = _NAME.match(after) or _PANDOC_NAME.match(after)
@@ -116,7 +118,12 @@ class _Scanner:
                 return self._environment(opening)
             case "definition":
                 return self._definition(opening)
-        return None
+            case "tex_quote":
+                inside = Passage.at(opening["quoted"], self._passage.place_of(self._line))
+                return _Span(opening.end(), spellings.quoted(opening, set_aside(inside).text))
+            case kind if kind in spellings.REFUSALS:
+                self._object(spellings.REFUSALS[kind])
+        return _Span(opening.end(), spellings.respelt(opening))
 
     def _fence(self, opening: re.Match[str]) -> _Span:
         closing = re.compile(rf"\n[ \t>]*{opening['bar']}+[ \t]*$", re.MULTILINE)
@@ -129,6 +136,8 @@ class _Scanner:
             return None
         # A bar in code parts no cells.
         code = self._text[opening.start() : closing.end()]
+        if opening[0] == "`":
+            self._refuse_code_to_run(code)
         return _Span(closing.end(), re.sub(r"(?<!\\)\|", literal("|"), code))
 
     def _comment(self, opening: re.Match[str]) -> _Span:
@@ -188,9 +197,19 @@ class _Scanner:
 
     def _marked(self, kind: str, opening: re.Match[str], end: int) -> _Span:
         written = self._text[opening.start() : end]
+        if kind != "comment":
+            self._refuse_code_to_run(written)
         if "\n" in written and self._line_before(opening).lstrip().startswith(">"):
             written = re.sub(r"\n[ \t]*>[ >]*", "\n", written)
         return _Span(end, str(marks.mark(kind, written)))
+
+    def _refuse_code_to_run(self, written: str) -> None:
+        """A notebook has a warning of its own."""
+        if not self._passage.is_cell and (found := spellings.CODE_TO_RUN.search(written)):
+            self._object(
+                f"labpress does not run {found[0]}. Show a result with {{{{ results.name }}}}, "
+                "or show the code between double backticks."
+            )
 
     def _find(self, pattern: str, opening: re.Match[str]) -> re.Match[str] | None:
         return re.compile(pattern).search(self._text, opening.end(), opening.end() + LONGEST_SPAN)

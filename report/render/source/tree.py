@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from markdown_it.common.normalize_url import normalizeLink
 from markdown_it.token import Token
 
-from report.render.source import blocks, marks, raw, scanning
-from report.render.source.attributes import Attributes
+from report.render.source import blocks, lines, marks, raw, scanning
+from report.render.source.attributes import Attributes, read_attributes
 from report.render.source.literal import as_text, plain
 from report.render.source.nodes import Node
 from report.render.source.passages import Passage
@@ -16,6 +16,7 @@ DEEPEST = 60
 """Levels of lists, quotes and emphasis within each other. A list takes two."""
 
 _EXECUTABLE = re.compile(r"\{[a-zA-Z]\w*(?:[ ,].*)?\}")
+_ANY_REMEDY = "Write it in Markdown, as a formula between dollars, or as code between backticks."
 
 
 def as_tree(tokens: Sequence[Token], passage: Passage) -> Node:
@@ -71,22 +72,22 @@ def _node(token: Token, passage: Passage, line: int) -> Node:
             node.kind, node.content = "division_start", plain(token.content)
         case "span":
             node.attrs = node.attributes.for_html
+        case "dl":
+            node.attrs = {"class": "definitions"}
         case "href":
             node.become(
                 "link", node.children, "a", href=normalizeLink(node.attributes.text("href"))
             )
         case "inline":
-            pass
+            lines.keep_apart(node)
         case "url":
             node.become("link", [node.text(token.content)], "a", href=normalizeLink(token.content))
         case "foreign_table":
             node.place.object_to("labpress cannot set this kind of table. Write | between cells.")
             node.become("paragraph", [node.text(token.content)], "p")
         case "foreign":
-            node.place.object_to(
-                f"labpress cannot set {plain(node.meta['what'])} in text. Write it in Markdown, "
-                "as a formula between dollars, or as code between backticks."
-            )
+            what, remedy = plain(node.meta["what"]), node.meta.get("remedy") or _ANY_REMEDY
+            node.place.object_to(f"labpress cannot set {what} in text. {remedy}")
             node.kind, node.content = "text", plain(token.content)
         case _:
             node.content = plain(token.content)
@@ -102,12 +103,17 @@ def _read_fence(node: Node, info: str, passage: Passage, line: int) -> None:
     elif info == "{=html}":
         node.kind = "html_block"
         node.children = raw.read_html(node.content, lambda at: passage.place_of(line + 1 + at))
-    elif info.startswith("{=") or (_EXECUTABLE.fullmatch(info) and not passage.is_cell):
+    elif info.startswith("{="):
+        node.place.object_to(f"labpress cannot set a block marked {info}. Write it in Markdown.")
+    elif _EXECUTABLE.fullmatch(info) and not passage.is_cell:
         node.place.object_to(
             f"labpress does not run a block marked {info}. Compute in the experiment and show its "
             "results here, or take the braces off to show the code."
         )
-    node.meta["language"] = next(iter(re.findall(r"[\w+#-]+", info)), "text")
+    node.attributes = read_attributes(info.partition("{")[2])
+    words = re.findall(r"[\w+#-]+", info)
+    named = node.attributes.classes if info.startswith("{") else ()
+    node.meta["language"] = next(iter(named or words), "text")
 
 
 def _read_mark(node: Node) -> None:

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
 from report.render.source import marks
-from report.render.source.inlines import citations, latex, pandoc
+from report.render.source.inlines import citations, latex, pandoc, typography
 from report.render.source.inlines.cursor import Cursor
 
 Rules = dict[str, list[Callable[[Cursor], bool]]]
@@ -18,21 +18,29 @@ def _mark(cursor: Cursor) -> bool:
     return found is not None and cursor.take("marked", found.end())
 
 
-_BEFORE_ESCAPES: Rules = {marks.OPEN: [_mark], "\\": [latex.bookdown, latex.word, latex.command]}
+_BEFORE_ESCAPES: Rules = {
+    marks.OPEN: [_mark],
+    "\\": [latex.bookdown, latex.accent, latex.word, latex.command],
+}
 _AFTER_LINKS: Rules = {
     "~": [latex.tie, pandoc.script],
     "^": [pandoc.inline_note, pandoc.script],
     "[": [pandoc.note, pandoc.span, citations.bracketed],
-    "{": [pandoc.shortcode, pandoc.attributes],
+    "{": [pandoc.shortcode, pandoc.attributes, pandoc.raw, latex.switch],
     "@": [citations.narrative],
     "-": [citations.narrative],
 }
+_TYPOGRAPHY: Rules = {"-": [typography.dash], "\\": [typography.space], "~": [typography.tie]}
 
 
 def plugin(markdown: MarkdownIt) -> None:
     markdown.inline.add_terminator_char(marks.OPEN)
     markdown.inline.ruler.before("escape", "before_escapes", _first_of(_BEFORE_ESCAPES))
     markdown.inline.ruler.after("image", "after_links", _first_of(_AFTER_LINKS))
+
+
+def typography_plugin(markdown: MarkdownIt) -> None:
+    markdown.inline.ruler.before("escape", "typography", _first_of(_TYPOGRAPHY))
 
 
 def _first_of(rules: Rules) -> Callable[[StateInline, bool], bool]:

@@ -1,4 +1,4 @@
-"""LaTeX's commands in running text. One with an argument is either set or refused."""
+"""LaTeX's commands in running text. Each is either set or refused."""
 
 import re
 from dataclasses import replace
@@ -9,7 +9,10 @@ from report.render.source.inlines.cursor import BRACES, Cursor
 from report.render.source.literal import plain
 
 _COMMAND = re.compile(r"\\(?P<name>[a-zA-Z]++)\*?(?P<options>(?:\[[^\[\]]*+\]){0,2})(?=\{)")
-_WORD = re.compile(r"\\([a-zA-Z]++)(?:\{\}|(?!\{))")
+_WORD = re.compile(r"\\([a-zA-Z]++)(?:\{\}|(?<=break)\[(?P<urge>[0-4])\]|(?!\{))")
+_LONE_WORD = re.compile(r"\\[a-zA-Z]{2,}+(?![\\\w]|\.\w)")
+_SWITCH = re.compile(r"\{\\([a-zA-Z]++) ++")
+_ACCENT = re.compile(r"""\\['"^~`=.]\{\\?[a-zA-Z]\}|(?<=[{a-zA-Z])\\['"^~`][aeiouAEIOU]|\\~n""")
 _BOOKDOWN = re.compile(r"\\@ref\(([^()\s]+)\)")
 _TIE = re.compile(r"~(?=\\[a-zA-Z@]|\[?@)")
 
@@ -24,9 +27,11 @@ _WORDS = {
     **dict.fromkeys(["ldots", "dots"], ("text", "…")),
     **dict.fromkeys(["quad", "qquad"], ("text", "\u2003")),
     **{name: ("text", name) for name in ("LaTeX", "TeX")},
+    "textbackslash": ("text", "\\"),
 }
 _ELEMENTS = {
     "textbf": "strong",
+    "paragraph": "strong",
     "emph": "em",
     "textit": "em",
     "underline": "u",
@@ -35,7 +40,19 @@ _ELEMENTS = {
     "footnote": "note",
 }
 _FACES = {"textsf": "sans", "textsc": "smallcaps", "textrm": "roman", "text": "roman"}
+_SWITCHES = {"bf": "strong", "bfseries": "strong", "em": "em", "it": "em", "itshape": "em"}
+_SWITCHES |= dict.fromkeys(_LEFT_TO_THE_LAYOUT.split(), "span")
 _REFERENCES = {"ref": "number", "eqref": "bracketed", "autoref": "", "cref": "", "Cref": ""}
+_REMEDIES = {
+    "figure includegraphics": "Write ![Caption](plot.png){#fig-name}.",
+    "table tabular longtable": "Write | between cells, and : Caption {#tbl-name} below them.",
+    "itemize enumerate item": "Start each item with - or 1.",
+    "algorithmic": "Write its steps as a list, between ::: algorithm Title and :::.",
+    "input include": 'Write {% include "_part.md" %}.',
+    "bibliography bibliographystyle printbibliography": "Set bibliography in the front matter.",
+    "citeauthor citeyear citealp citealt": "Write @key for author and year, [-@key] for the year.",
+}
+_REMEDY_FOR = {name: remedy for names, remedy in _REMEDIES.items() for name in names.split()}
 
 
 def tie(cursor: Cursor) -> bool:
@@ -53,10 +70,29 @@ def bookdown(cursor: Cursor) -> bool:
 def word(cursor: Cursor) -> bool:
     r"""\ldots, but not C:\Users"""
     found = cursor.match(_WORD)
-    if not found or found[1] not in _WORDS:
+    if not found:
         return False
-    kind, content = _WORDS[found[1]]
-    return cursor.take(kind, found.end(), content)
+    if found[1] in _WORDS:
+        is_only_a_hint = found["urge"] not in (None, "4")
+        kind, content = ("text", "") if is_only_a_hint else _WORDS[found[1]]
+        return cursor.take(kind, found.end(), content)
+    is_command = not cursor.word_before.strip("({") and cursor.match(_LONE_WORD)
+    return bool(is_command) and _refuse(cursor, found.end(), f"\\{found[1]}", found[1])
+
+
+def switch(cursor: Cursor) -> bool:
+    r"""{\em text}"""
+    found = cursor.match(_SWITCH)
+    if not found or found[1] not in _SWITCHES or not (pair := cursor.match(BRACES)):
+        return False
+    return cursor.wrap(_SWITCHES[found[1]], pair, start=found.end())
+
+
+def accent(cursor: Cursor) -> bool:
+    r"""Caf\'e. It is refused, since Markdown reads the same signs as the quote in l\'eau."""
+    found = cursor.match(_ACCENT)
+    remedy = "Type the accented letter itself, or leave out the backslash."
+    return found is not None and cursor.take("foreign", found.end(), what=found[0], remedy=remedy)
 
 
 def command(cursor: Cursor) -> bool:
@@ -88,8 +124,12 @@ def command(cursor: Cursor) -> bool:
         case "vspace" | "hspace":
             return cursor.take("text", end, " ")
         case "begin" | "end":
-            return cursor.take("foreign", end, what=f"\\{name}{{{argument}}}")
-    return cursor.take("foreign", end, what=f"\\{name}")
+            return _refuse(cursor, end, f"\\{name}{{{argument}}}", argument.rstrip("*"))
+    return _refuse(cursor, end, f"\\{name}", name)
+
+
+def _refuse(cursor: Cursor, end: int, what: str, name: str) -> bool:
+    return cursor.take("foreign", end, what=what, remedy=_REMEDY_FOR.get(name))
 
 
 def _cites(keys: str, options: str) -> list[Cite]:

@@ -8,6 +8,7 @@ from report.render.source.inlines.cursor import BRACKETS, Cursor
 _NOTE = re.compile(r"\[\^([^\s\[\]]++)\]")
 # Stricter than Pandoc, so that x^2+y^2 and 5~10~15 stay as they were typed.
 _SCRIPT = re.compile(r"\^[+−-]?\w{1,12}[+−-]?\^(?![\w({])|(?<!~)~\w{1,12}~(?![~\d])")
+_RAW = re.compile(r"(?<=`)\{=\w+\}")
 _SHORTCODE = re.compile(r"\{\{<[^<>]*>\}\}")
 
 
@@ -34,7 +35,7 @@ def span(cursor: Cursor) -> bool:
     pair = cursor.match(BRACKETS)
     if not pair or not (found := cursor.match(ATTRIBUTES, pair.end())):
         return False
-    return cursor.wrap("span", pair, read_attributes(found[0]), found.end())
+    return cursor.wrap("span", pair, read_attributes(found[0]), end=found.end())
 
 
 def attributes(cursor: Cursor) -> bool:
@@ -48,6 +49,13 @@ def attributes(cursor: Cursor) -> bool:
         state.tokens[-1].meta["attributes"] = read_attributes(found[0])
         state.pos = found.end()
     return bool(found)
+
+
+def raw(cursor: Cursor) -> bool:
+    """`code`{=latex}"""
+    found = cursor.match(_RAW)
+    remedy = "Write what it holds without the backticks and the braces."
+    return found is not None and cursor.take("foreign", found.end(), what=found[0], remedy=remedy)
 
 
 def shortcode(cursor: Cursor) -> bool:
