@@ -6,6 +6,9 @@ import pytest
 from conftest import Project
 from pypdf import PdfReader
 
+from report.project.config import load_project
+from report.project.solutions import has_solutions
+
 FILES = {
     "report.toml": """
         [site]
@@ -110,3 +113,19 @@ def test_a_bad_roster_gets_a_clear_error(project, roster, message):
     experiment = "def run(*, seed: int, scale: float): return {}"
     project.write(FILES | {"roster.csv": roster, "experiments/hw.py": experiment})
     assert message in project.refused()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("::: Solution\nSix.\n:::", True),
+        ("::: {.callout-Solution}\nSix.\n:::", True),
+        ("It is [six]{.solution}.", True),
+        ("It is [six]{#sol-first}.", True),
+        ("A solution is [near]{.mark}: {{ results.solution }}.", False),
+    ],
+)
+def test_whatever_a_handout_would_hide_keeps_a_report_from_being_public(project, text, expected):
+    project.write({"templates/hw.md": '{% include "_part.md" %}', "templates/_part.md": text})
+    [report] = load_project(project.root).reports
+    assert has_solutions(report, project.root) == expected

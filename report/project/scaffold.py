@@ -8,6 +8,7 @@ from pathlib import Path
 from report.errors import InputError, nearest
 from report.project.files import BUNDLED, WORKFLOW, experiment_names
 from report.project.imports import own_files
+from report.project.includes import with_includes
 from report.project.pins import installed_extras, pinned_versions
 from report.project.wheel import own_wheel
 
@@ -60,9 +61,8 @@ def _study(name: str, settings: bytes) -> dict[str, bytes]:
     studies = experiment_names(BUNDLED / "experiments")
     if name not in studies:
         raise InputError(f'There is no bundled study "{name}". {nearest(name, studies)}')
-    needed = [*own_files(name, BUNDLED), BUNDLED / "templates" / f"{name}.md"]
+    needed = [*own_files(name, BUNDLED), *dict(with_includes(f"{name}.md", BUNDLED))]
     text = "".join(file.read_text("utf-8") for file in needed)
-    needed += [BUNDLED / "templates" / part for part in re.findall(r'(?:include|import) "(.+?)"', text)]
     needed += (BUNDLED / "templates").glob("*.bib")
     for mentioned in re.findall(r"""["'](data/[\w./]*)""", text):
         needed += [

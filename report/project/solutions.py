@@ -3,18 +3,21 @@
 import re
 from pathlib import Path
 
-from report.project.files import project_file, template_of
+from report.project.files import template_of
+from report.project.includes import with_includes
 from report.project.model import Report
 from report.project.notebook import read_notebook
 
-# A solution block in any of its spellings, or any use of the variable `handout`.
+# A solution in any of its spellings, or any use of the variable `handout`.
 _MARKS_ANSWERS = re.compile(
-    r"\{%[-+]?\s*solution\b|:::[^\n]*(solution|#sol-)|\\begin\{solution"
-    r"|\{[%{](?:(?![%}]\}).){0,999}\bhandout\b",
-    re.DOTALL,
+    r"""
+      \{%[-+]?\s*solution\b
+    | (?: :::[^\n]* | \]\{[^{}]* ) (?i:solution|\#sol-)  # a division or a span
+    | \\begin\{solution
+    | \{[%{] (?:(?![%}]\}).){0,999} \bhandout\b
+    """,
+    re.DOTALL | re.VERBOSE,
 )
-_INCLUDES = re.compile(r"\{%[-+]?\s*(?:include|import|from|extends)\s+(.*?)[-+]?%\}", re.DOTALL)
-_FIXED_NAME = re.compile(r"""(["'])([^"']*)\1\s*(?:$|(?:as|import|ignore|with|without)\b)""")
 
 
 def has_solutions(report: Report, root: Path) -> bool:
@@ -23,17 +26,5 @@ def has_solutions(report: Report, root: Path) -> bool:
     if any(cell.has_answers or _MARKS_ANSWERS.search(cell.source) for cell in cells):
         return True
     template = template_of(report.template, report.experiment, root)
-    files = [project_file(f"templates/{template}", root)] if template else []
-    for file in files:  # grows as includes are found
-        text = file.read_text("utf-8", errors="replace") if file.is_file() else ""
-        if _MARKS_ANSWERS.search(text):
-            return True
-        for written in _INCLUDES.findall(text):
-            files += [part for part in _included(written, root) if part not in files]
-    return False
-
-
-def _included(expression: str, root: Path) -> list[Path]:
-    if fixed := _FIXED_NAME.match(expression):
-        return [project_file(f"templates/{fixed[2]}", root)]
-    return sorted((root / "templates").rglob("*.md"))  # a computed name could be any
+    texts = (text for _, text in with_includes(template, root)) if template else ()
+    return any(map(_MARKS_ANSWERS.search, texts))
