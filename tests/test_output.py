@@ -131,6 +131,14 @@ def test_a_file_of_the_users_is_neither_replaced_nor_removed_unasked(project, na
     assert texts(project) == NEW
 
 
+def test_a_handout_over_a_copied_site_leaves_none_of_its_results(project):
+    answers = ["downloads/model.bin", "tables/used/t.csv", "figures/f.svg", "output-1.txt"]
+    copied = {"index.html": PAGE, "a/index.html": PAGE} | {f"a/{name}": "6" for name in answers}
+    project.write({f"site/{name}": text for name, text in copied.items()})
+    publish(project.root, NEW, Audience.STUDENTS, overwrite=True)
+    assert texts(project) == NEW
+
+
 def test_the_last_copy_of_an_edition_is_not_pruned(project):
     publish(project.root, OLD | {"editions/a/2024-03-31T052300Z.pdf": "first"})
     site = Output.open(project.root / "site", project.root, "build", Audience.AUTHOR, False)

@@ -15,7 +15,10 @@ from report.tracking.fingerprints import digest, file_digest
 
 EDITION_PATTERN = "editions/*/*Z.pdf"
 _SIGNATURE = b'<meta name="generator" content="labpress">'
-_PARTS_OF_A_REPORT = ("index.html", "results.json", ".summary.json", "tables/*", "figures/*")
+_PARTS_OF_A_REPORT = (
+    *("index.html", "results.json", ".summary.json", "output-*.txt"),
+    *(f"{folder}/**/*" for folder in ("tables", "figures", "downloads", "files")),
+)
 _MOST_FILES_NAMED = 10
 
 
@@ -79,12 +82,10 @@ class Output:
         surplus = sorted(self._surplus(files), key=_order, reverse=True)
         self._check_nothing_is_lost(stale, surplus)
         # A file that is kept as it stands keeps its old digest, so that an edit stays known.
-        digests = {
-            name: self.before.files[name]
-            if source.content == self.folder / name
-            else [source.digest]
-            for name, source in files.items()
-        }
+        digests = {name: [source.digest] for name, source in files.items()}
+        for name, source in files.items():
+            if source.content == self.folder / name:
+                digests[name] = self.before.files[name]
         after = Manifest(self.owner, self.audience, digests, secret_folders)
         if stale or surplus:
             transaction.write(self.folder, MANIFEST, after.on_the_way_from(self.before).encode())
@@ -131,7 +132,7 @@ class Output:
                 found += self.folder.glob(pattern)
         for page in filter(_is_signed, self.folder.glob("*/index.html")):
             if not (page.parent / "assets").is_dir():  # which would make it a site of its own
-                for pattern in (*_PARTS_OF_A_REPORT, "files/*", f"{page.parent.name}.pdf"):
+                for pattern in (*_PARTS_OF_A_REPORT, f"{page.parent.name}.pdf"):
                     found += page.parent.glob(pattern)
         return {file.relative_to(self.folder).as_posix() for file in found}
 
