@@ -182,6 +182,12 @@ def test_a_pdf_is_made_from_the_latest_text_when_it_is_asked_for(served):
         assert f"{word} draft." in pdf.pages[0].extract_text()
 
 
+def test_the_combined_pdf_is_made_when_it_is_asked_for(served):
+    config = CONFIG.replace("[site]", "[site]\ncombined_pdf = true")
+    write_files(served.root, {"report.toml": config, "templates/sum.md": "# Sum\n\nShort."})
+    assert served.get("/all.pdf")[1].startswith(b"%PDF")
+
+
 def test_a_pdf_whose_guard_fails_is_not_served(served):
     guard = "[reports.sum.expect]\ntotal = { max = 20 }"
     write_files(served.root, {"report.toml": CONFIG + guard})

@@ -14,6 +14,7 @@ from socketserver import ThreadingTCPServer
 from typing import Any
 
 from report.errors import InputError, LabpressError
+from report.render.pdf.jobs import COMBINED
 
 USUAL_PORT = 8000
 _HOSTS = ("127.0.0.1", "localhost")
@@ -106,7 +107,8 @@ class _Handler(SimpleHTTPRequestHandler):
             return self.send_error(HTTPStatus.NOT_FOUND)
         if file.suffix == ".html":
             return self._send_page(file, news)
-        if file == self.server.site / file.stem / f"{file.stem}.pdf":
+        site = self.server.site
+        if file in (site / file.stem / f"{file.stem}.pdf", site / COMBINED):
             return self._send_pdf(file, news)
         del self.headers["If-Modified-Since"]  # two builds can share a second
         return super().send_head()
