@@ -14,7 +14,7 @@ from report import InputError
 from report.render.exhibits.catalogue import Catalogue
 from report.render.exhibits.exhibits import Exhibits
 from report.render.language.language import Language
-from report.results import Results
+from report.results import Results, save_table
 
 LIBRARIES = """
     import altair as alt
@@ -241,6 +241,13 @@ def test_a_mistake_in_an_exhibit_is_named(tmp_path, show, message):
     exhibits = Exhibits(Catalogue.open(tmp_path, {}), {}, "e", False, Language())
     with pytest.raises(InputError, match=re.escape(message)):
         show(exhibits)
+
+
+def test_a_roster_with_a_dot_in_its_name_can_be_used(tmp_path):
+    Results(tables={"t": save_table(tmp_path, "t", ["x"], [[7]])}).save(tmp_path)
+    catalogue = Catalogue.open(tmp_path, {"hw.1": {"a.lee": tmp_path}})
+    results = Exhibits(catalogue, {}, "e", False, Language()).names()["results"]
+    assert results["hw.1"]["a.lee"]["t"]["x"] == [7]
 
 
 def test_without_a_browser_a_plotly_chart_stops_the_pdf_but_not_the_page(project):

@@ -1,7 +1,7 @@
 """The functions with which a template shows figures, tables and listings."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -147,7 +147,8 @@ class Exhibits:
         for key, stored in catalogue.everything.items():
             home, inner = results, key
             if stored.owner:
-                home, inner = _values_of(stored.owner, results), key[len(stored.owner) + 1 :]
+                home = _values_of(stored.owner, results, catalogue.used_values)
+                inner = key.removeprefix(f"{stored.owner}.")
             home.setdefault(inner, shown[key])  # a matrix stays a list of lists
         return results
 
@@ -183,9 +184,10 @@ class Rows(Shown, Sequence[Json]):
         return list(map(with_identifiers, self._stored.rows()))
 
 
-def _values_of(owner: str, results: Json) -> Json:
-    report, _, row = owner.partition(".")
-    values: Json = results[owner] if owner in results else results[report][row]
+def _values_of(owner: str, results: Json, used: Iterable[str]) -> Json:
+    """`owner` is a report, or `roster.row`. Each of those names may hold dots of its own."""
+    name = max((name for name in used if f"{owner}.".startswith(f"{name}.")), key=len)
+    values: Json = results[name] if name == owner else results[name][owner[len(name) + 1 :]]
     return values
 
 
