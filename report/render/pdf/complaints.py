@@ -9,6 +9,8 @@ from report.errors import InputError
 from report.render.pdf.files import BASE
 from report.render.pdf.pango import install_command
 
+_LONGEST_QUOTE = 300
+
 
 class Complaints(logging.Handler):
     def __init__(self) -> None:
@@ -24,11 +26,11 @@ class Complaints(logging.Handler):
             if glyph := re.search(r'\.notdef glyph.*?(".*" \(U\+\w+\))', message):
                 _warn(f"No font has a glyph for {glyph[1]}.")
             elif level >= logging.ERROR:
-                raise InputError(f"The PDF cannot be made: {message[:300]}")
+                raise InputError(f"The PDF cannot be made: {message[:_LONGEST_QUOTE]}")
             elif "HarfBuzz-Subset" in message:  # said once for each font
                 _warn(f"PDFs are made sooner with harfbuzz-subset: {install_command()}")
             elif "media type" not in message:  # a theme's rules for screens
-                _warn(f"In the PDF: {message[:300]}")
+                _warn(f"In the PDF: {message[:_LONGEST_QUOTE]}")
 
 
 def warn_of_borrowed(families: set[str], assets: Path) -> None:

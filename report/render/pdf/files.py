@@ -17,10 +17,6 @@ BASE = "file:///labpress/"
 _FORMULA = re.compile(
     r'(<img class="maths" [^>]*? data-text="([^"]*)"[^>]*? src=")data:image/svg\+xml,([^"]*)'
 )
-_SPACE_BEFORE_MARKUP = re.compile(
-    r"(<pre\b.*?</pre>)|(?<=[^\s>])[ \n]+(?=<(?:a|b|i|em|strong|code|img|span|sub|sup|s)\b)",
-    re.DOTALL,
-)
 
 
 class OwnFiles(URLFetcher):  # type: ignore[misc]
@@ -32,15 +28,9 @@ class OwnFiles(URLFetcher):  # type: ignore[misc]
         self._formulas: dict[str, tuple[bytes, str]] = {}
 
     def page(self) -> str:
+        """With each formula set aside as a file, before its long address can slow the parser."""
         source = (self._folders["report"] / "private/print.html").read_text("utf-8")
-        source = _FORMULA.sub(self._set_aside, source)
-        # Where only such a space overflows its line, WeasyPrint would break after the first word.
-        source = _SPACE_BEFORE_MARKUP.sub(lambda at: at[1] or " \N{ZERO WIDTH SPACE}", source)
-        # Only what is fetched gets a base, so that links to the report's files stay relative.
-        source = re.sub(r'(<img [^>]*?\bsrc=")(?!data:)', rf"\1{BASE}report/", source)
-        source = re.sub(r'((?:<link|<img) [^>]*?=")[^"]*\.\./assets/', rf"\1{BASE}assets/", source)
-        # PDF/UA wants a list item's content in an LBody, which is how WeasyPrint tags a dd there.
-        return re.sub(r"<li\b[^>]*>", r"\g<0><dd>", source)
+        return _FORMULA.sub(self._set_aside, source)
 
     def fetch(self, url: str, headers: Any = None) -> Any:
         if url.startswith("data:"):
@@ -62,8 +52,7 @@ class OwnFiles(URLFetcher):  # type: ignore[misc]
         return URLFetcherResponse(url, content, {"Content-Type": kind})
 
     def _set_aside(self, formula: re.Match[str]) -> str:
-        """As a file, since a long address is slow to parse."""
         start, text, svg = formula.groups()
-        path = f"formulas/{sha256((text + svg).encode()).hexdigest()[:16]}.svg"
+        path = f"formulas/{sha256((text + svg).encode()).hexdigest()}.svg"
         self._formulas[path] = unquote_to_bytes(svg), html.unescape(text)
         return start + path

@@ -17,6 +17,7 @@ from report.render.pdf.complaints import Complaints, warn_of_borrowed
 from report.render.pdf.drawings.placing import Drawings
 from report.render.pdf.files import BASE, OwnFiles
 from report.render.pdf.jobs import MakePdf
+from report.render.pdf.preparing import prepare
 from report.results import Json
 
 _OPTIONS = {"pdf_variant": "pdf/ua-1", "presentational_hints": True}
@@ -78,7 +79,9 @@ class _Press:
         return self._rendered(source, OwnFiles(first, self._drawings), "")
 
     def _rendered(self, source: str, files: OwnFiles, base: str) -> Any:
-        document = HTML(string=source, url_fetcher=files).render(self._fonts, **_OPTIONS)
+        parsed = HTML(string=source, url_fetcher=files)
+        prepare(parsed.etree_element)
+        document = parsed.render(self._fonts, **_OPTIONS)
         for page in document.pages:
             page.links = [
                 (kind, urljoin(base, target) if kind == "external" else target, area, box)
