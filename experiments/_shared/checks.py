@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from .columns import as_labels, named_like_id
+from .columns import AN_ID, as_labels, named_like_id
 from .features import GAP, Floats, Integers, explained_by_levels, ranks
-from .tables import A_SUBJECT, AN_ID, Table
+from .tables import A_SUBJECT, Table
 from .wording import count, quoted
 
 GIVEAWAY_R2 = 0.99

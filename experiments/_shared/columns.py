@@ -18,6 +18,8 @@ _CLOCK_NAME = re.compile(r"(?i)^[tx]$|time|hour|day|week|month|quarter|year|peri
 _YEAR_FIRST = r"^\s*([12]\d{3})(?!\d)" + r"(?:\D+(\d\d?))?" * 5
 _PART_OF_YEAR = 100.0 ** -np.arange(1, 6)
 FREE_TEXT_LEVELS = 20
+DAYS_IN_A_YEAR = 365.2425
+AN_ID = "an id"
 
 
 def matching(name: str, columns: Iterable[str]) -> str | None:
@@ -42,7 +44,7 @@ def as_numbers(column: pd.Series, source: str) -> Floats:
     """Floats with NaN for a gap: dates become fractional years, and truth values 0 and 1."""
     if is_datetime64_any_dtype(column):
         days = (column - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
-        return 1970 + days.to_numpy(float, na_value=np.nan) / 365.2425
+        return 1970 + days.to_numpy(float, na_value=np.nan) / DAYS_IN_A_YEAR
     parsed = column if is_numeric_dtype(column) else pd.to_numeric(column, errors="coerce")
     values = parsed.to_numpy(float, na_value=np.nan)
     unusable = pd.notna(column.array) & ~(np.abs(values) < LARGEST)
@@ -99,7 +101,7 @@ def why_no_feature(column: pd.Series) -> str | None:
     if not column.count():
         return "empty"
     if is_id(column):
-        return "an id"
+        return AN_ID
     if not holds_numbers(column) and column.nunique() > max(FREE_TEXT_LEVELS, column.count() / 2):
         return "free text"
     return None

@@ -14,6 +14,7 @@ from report import InputError, read_table
 
 from .clocks import is_series
 from .columns import (
+    AN_ID,
     LARGEST,
     as_labels,
     as_numbers,
@@ -28,7 +29,7 @@ from .features import GAP, Features, Floats, Integers
 
 MIN_ROWS = 5
 MOST_NUMBERED_SUBJECTS = 300
-AN_ID, A_SUBJECT = "an id", "a group's number"
+A_SUBJECT = "a group's number"
 LIMITS = {"rows": 500_000, "feature columns": 500, "levels in its text columns": 2_000}
 
 

@@ -15,6 +15,8 @@ from .points import Data, Request, draw, read
 from .study import Study, conduct, decomposition_table, pooled_table
 from .validation import validate
 
+MOST_FOLDS, HIGHEST_DEGREE = 100, 50
+
 
 def run(
     *,
@@ -95,9 +97,9 @@ def _results(data: Data, study: Study, max_degree: int, seed: int) -> dict[str, 
 
 
 def _check_parameters(folds: int, max_degree: int, seed: int) -> None:
-    if not 2 <= folds <= 100:
-        raise InputError(f"folds must be from 2 to 100, not {folds}.")
-    if not 1 <= max_degree <= 50:
-        raise InputError(f"max_degree must be from 1 to 50, not {max_degree}.")
+    if not 2 <= folds <= MOST_FOLDS:
+        raise InputError(f"folds must be from 2 to {MOST_FOLDS}, not {folds}.")
+    if not 1 <= max_degree <= HIGHEST_DEGREE:
+        raise InputError(f"max_degree must be from 1 to {HIGHEST_DEGREE}, not {max_degree}.")
     if seed < 0:
         raise InputError(f"seed must be 0 or more, not {seed}.")

@@ -17,6 +17,7 @@ from .files import Columns, own_names, read_columns
 
 CUBIC = np.polynomial.Polynomial([1, -0.01, -0.02, 0.05])
 NOISE_DEVIATION = 3624
+TRAINING_ROWS, TEST_ROWS = 8000, 80
 HELD_OUT = 0.2
 # The means of x and y in the course's training and test file, by which they are recognised.
 COURSE_MEANS = (0.024255, -21.216114, -2.087875, -410.056706)
@@ -78,7 +79,7 @@ class Data:
 
 
 def draw(rng: np.random.Generator) -> Data:
-    x, test_x = rng.uniform(-50, 49, 8000), rng.uniform(-50, 49, 80)
+    x, test_x = rng.uniform(-50, 49, TRAINING_ROWS), rng.uniform(-50, 49, TEST_ROWS)
     train = pd.DataFrame({"x": x, "y": CUBIC(x) + rng.normal(0, NOISE_DEVIATION, len(x))})
     test = pd.DataFrame({"x": test_x, "y": CUBIC(test_x)})
     table = _table(train, "train")
@@ -130,7 +131,7 @@ def _complete(table: Table) -> Table:
 
 
 def _is_course(train: Points, test: Points) -> bool:
-    if (len(train), len(test)) != (8000, 80):
+    if (len(train), len(test)) != (TRAINING_ROWS, TEST_ROWS):
         return False
     means = [values.mean() for values in (train.x, train.y, test.x, test.y)]
     return np.allclose(means, COURSE_MEANS, rtol=0, atol=1e-5)

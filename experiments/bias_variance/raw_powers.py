@@ -11,6 +11,7 @@ from .._shared.features import Floats, Integers
 from .decomposition import decompose
 from .points import Points
 
+LARGEST_EXPONENT = 290
 Solver = Callable[[Floats, Floats], tuple[Floats, int]]
 
 
@@ -55,7 +56,7 @@ def fit_raw(solve: Solver, sets: list[Points], test: Points, degree: int) -> Raw
 
 def _highest_power(x: Floats) -> int:
     """The highest power of x that a float holds with room to spare."""
-    return int(290 / np.log10(max(np.abs(x).max(), 10)))
+    return int(LARGEST_EXPONENT / np.log10(max(np.abs(x).max(), 10)))
 
 
 def _powers(x: Floats, degree: int) -> Floats:

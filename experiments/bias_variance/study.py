@@ -18,6 +18,7 @@ from .raw_powers import RawFits
 
 SHUFFLES = 50
 MAX_PREDICTIONS = 40_000_000
+LARGEST_PREDICTED_EXPONENT = 75  # beyond it, the square of a prediction can overflow
 
 
 @dataclass(frozen=True)
@@ -122,9 +123,8 @@ def _check_size(train: Points, test: Points, folds: int, max_degree: int) -> Non
     span = np.ptp(train.x)
     if not span:
         raise InputError("The training rows have only one value of x, so no curve fits.")
-    # Beyond this, the square of a prediction can overflow.
     reach = np.abs(test.x - train.x.mean()).max() / span
-    if max(max_degree, POOLED_DEGREE) * np.log10(1 + 4 * reach) > 75:
+    if max(max_degree, POOLED_DEGREE) * np.log10(1 + 4 * reach) > LARGEST_PREDICTED_EXPONENT:
         raise InputError(
             f"A test point lies {reach:.3g} times the training range of x away, where a "
             "polynomial means nothing. Remove it, or check that both files use the same units."

@@ -9,15 +9,15 @@ from .._shared.columns import matching
 from .comparison import Comparison, compare
 
 COLUMNS = "crim zn indus chas nox rm age dis rad tax ptratio black lstat medv"
-PRICE_CAP = 50
+ROWS, TOTAL_PRICE, PRICE_CAP = 506, 11_401.6, 50
 
 
 def is_boston(frame: pd.DataFrame) -> bool:
     """Recognised by its columns and the total of its prices, whatever the file is called."""
     names = [matching(name, frame.columns) for name in COLUMNS.split()]
-    if len(frame) != 506 or None in names:
+    if len(frame) != ROWS or None in names:
         return False
-    return bool(np.isclose(pd.to_numeric(frame[names[-1]], errors="coerce").sum(), 11_401.6))
+    return bool(np.isclose(pd.to_numeric(frame[names[-1]], errors="coerce").sum(), TOTAL_PRICE))
 
 
 def caveats(fit: Comparison, names: list[str], target: str) -> dict[str, object]:
