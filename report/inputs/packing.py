@@ -17,6 +17,7 @@ from report.errors import InputError
 MAX_BYTES = 500_000_000
 # A download may unpack to more than a table can, since the user's own code may read it.
 MAX_BYTES_CHECKED = 10 * MAX_BYTES
+CHUNK_BYTES, _LONGEST_MAGIC = 1 << 20, 10
 ZIP_START = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _OPENERS: dict[bytes, Callable[[Any], Any]] = {
@@ -50,7 +51,7 @@ def decompressed(name: str, raw: bytes) -> bytes:
         return raw
     content = io.BytesIO()
     with damage_reported(name), opener(io.BytesIO(raw)) as stream:
-        while chunk := stream.read(1 << 20):
+        while chunk := stream.read(CHUNK_BYTES):
             content.write(chunk)
             check_bytes(name, content.tell())
     return content.getvalue()
@@ -59,13 +60,13 @@ def decompressed(name: str, raw: bytes) -> bytes:
 def check_whole(path: Path) -> None:
     """Raises DamagedError for a compressed file that was cut off."""
     with path.open("rb") as file:
-        start = file.read(10)
+        start = file.read(_LONGEST_MAGIC)
     with damage_reported(path.name):
         if start.startswith(ZIP_START):
             zipfile.ZipFile(path).close()
         elif opener := _opener(start):
             with opener(path) as stream:
-                while stream.read(1 << 20) and stream.tell() < MAX_BYTES_CHECKED:
+                while stream.read(CHUNK_BYTES) and stream.tell() < MAX_BYTES_CHECKED:
                     pass
 
 

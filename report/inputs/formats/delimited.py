@@ -46,11 +46,10 @@ def _rows(name: str, text: str, separator: str) -> list[Row]:
     # Loose quotes are harmless, unless one swallows the lines that follow.
     if spanning and not quotes_pair_up:
         raise InputError(f"{name}, row {spanning[0].number}: a quote is opened and never closed.")
-    if lines_are_rows and (
-        row := next((r for r in spanning if _breaks(r) >= SUSPECT_BREAKS), None)
-    ):
-        problem = f"quotes join {_breaks(row) + 1} lines into one row. Is one of them a stray?"
-        warnings.warn(f"{name}, row {row.number}: {problem}", stacklevel=2)
+    suspect = next((row for row in spanning if _breaks(row) >= SUSPECT_BREAKS), None)
+    if lines_are_rows and suspect:
+        problem = f"quotes join {_breaks(suspect) + 1} lines into one row. Is one of them a stray?"
+        warnings.warn(f"{name}, row {suspect.number}: {problem}", stacklevel=2)
     return rows
 
 

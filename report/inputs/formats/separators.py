@@ -65,7 +65,8 @@ def _is_aligned_with_spaces(by_tab: list[Cells], by_space: list[Cells]) -> bool:
         for row in by_tab
     )
     is_more_even = _evenness(by_tab) < _evenness(by_space) == 1 and _are_numbers(by_space[-1])
-    return is_more_even or (2 * padded > len(by_tab) and _evenness(by_space) >= _evenness(by_tab))
+    is_mostly_padded = 2 * padded > len(by_tab)
+    return is_more_even or (is_mostly_padded and _evenness(by_space) >= _evenness(by_tab))
 
 
 def _is_spaced(rows: list[Cells]) -> bool:

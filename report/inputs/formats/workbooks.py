@@ -103,4 +103,5 @@ def _cell_text(cell: object) -> str:
         return str(cell.value if isinstance(cell, CellError) else cell).replace("\0", "")
     text = repr(cell).removesuffix(".0")
     # A stored 1.234 must not pass for a typed one, which may mean 1234.
-    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
+    has_three_decimals = text[-4:-3] == "." and "e" not in text
+    return f"{text}0" if has_three_decimals else text

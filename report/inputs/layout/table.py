@@ -16,6 +16,7 @@ from report.inputs.numbers import is_number
 from report.inputs.options import Options, option, refusal
 
 ROWS_SAMPLED = 200
+LEAST_ROWS_SPACED = 3  # one empty row between two shows no habit
 _RULE = re.compile(r"[-=:+ ]*+")
 
 
@@ -115,7 +116,8 @@ def _check_widths(name: str, width: int, body: list[Row], has_header: bool) -> N
 def _with_empty_rows(body: list[Row]) -> list[Row]:
     """In a single column an empty row is a gap, unless the whole file is double-spaced."""
     numbers = range(body[0].number, body[-1].number + 1)
-    if len(numbers) == len(body) or len(numbers) >= 2 * len(body) - 1 > 3:
+    is_double_spaced = len(body) >= LEAST_ROWS_SPACED and len(numbers) >= 2 * len(body) - 1
+    if len(numbers) == len(body) or is_double_spaced:
         return body
     by_number = {row.number: row for row in body}
     return [by_number.get(number, Row(number, [""])) for number in numbers]

@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -24,7 +25,7 @@ NEEDS_LOGIN = (401, 403)
 class _Interrupted(Exception):
     """A failure that another attempt may not meet, perhaps after the wait that was asked for."""
 
-    def __init__(self, cause: str, wait: int = 0) -> None:
+    def __init__(self, cause: str, wait: float = 0) -> None:
         super().__init__(cause)
         self.wait = wait
 
@@ -71,7 +72,7 @@ def _follow(session: requests.Session, url: Url, copy: Path, scratch: Path) -> N
             if location := session.get_redirect_target(reply):
                 address = urljoin(address, location)
                 continue
-            if reply.status_code == 304 and condition:
+            if reply.status_code == HTTPStatus.NOT_MODIFIED and condition:
                 return
             _check_status(url, reply)
             _save(url, reply, partial)
@@ -93,13 +94,12 @@ def _identity(address: str, headers: dict[str, str], copy: Path) -> str:
 def _check_status(url: Url, reply: requests.Response) -> None:
     answer = f"the server answered {reply.status_code}"
     if reply.status_code in WORTH_RETRYING:
-        asked = reply.headers.get("Retry-After", "")[:9]
-        raise _Interrupted(
-            answer, min(int(asked), LONGEST_WAIT_SECONDS) if asked.isdecimal() else 0
-        )
+        asked = reply.headers.get("Retry-After", "")
+        wait = min(float(asked), LONGEST_WAIT_SECONDS) if asked.isdecimal() else 0
+        raise _Interrupted(answer, wait)
     if reply.status_code in NEEDS_LOGIN:
         raise BuildError(f"Cannot fetch {url}: {answer}. Is a password or token missing or old?")
-    if reply.status_code != 200:
+    if reply.status_code != HTTPStatus.OK:
         raise BuildError(f"Cannot fetch {url}: {answer}.")
 
 
@@ -107,7 +107,7 @@ def _save(url: Url, reply: requests.Response, partial: Path) -> None:
     deadline = time.monotonic() + TOTAL_SECONDS
     with partial.open("wb") as file:
         # Left packed, because urllib3 unpacks half a gzip stream without complaint.
-        while chunk := reply.raw.read1(1 << 20, decode_content=False):
+        while chunk := reply.raw.read1(packing.CHUNK_BYTES, decode_content=False):
             file.write(chunk)
             packing.check_bytes(str(url), file.tell() + (reply.raw.length_remaining or 0))
             if time.monotonic() > deadline:
