@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+_MOST_CHOICES_SHOWN = 12
+
 
 class LabpressError(Exception):
     """A failure whose message is all that the user needs."""
@@ -32,5 +34,5 @@ def nearest(name: str, valid: Iterable[str]) -> str:
         return f'Did you mean "{choices[close[0]]}"?'
     if not choices:
         return "There are none."
-    shown = ", ".join(f'"{choice}"' for choice in list(choices.values())[:12])
-    return f"Choose from {shown}{' and others' if len(choices) > 12 else ''}."
+    shown = ", ".join(f'"{choice}"' for choice in list(choices.values())[:_MOST_CHOICES_SHOWN])
+    return f"Choose from {shown}{' and others' if len(choices) > _MOST_CHOICES_SHOWN else ''}."

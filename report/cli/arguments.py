@@ -8,6 +8,8 @@ from typing import Any
 from report import __version__
 from report.errors import InputError, nearest
 
+_LAST_PORT = 65535
+
 
 def _positive(text: str) -> int:
     if not text.isdecimal() or not int(text):
@@ -16,8 +18,8 @@ def _positive(text: str) -> int:
 
 
 def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65535:
-        raise argparse.ArgumentTypeError(f"must be a number from 0 to 65535, not {text!r}")
+    if not text.isdecimal() or int(text) > _LAST_PORT:
+        raise argparse.ArgumentTypeError(f"must be a number from 0 to {_LAST_PORT}, not {text!r}")
     return int(text)
 
 

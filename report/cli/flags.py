@@ -14,8 +14,8 @@ def read_flags(words: Sequence[str]) -> dict[str, Typed]:
     found: dict[str, list[str]] = {}
     current = None
     for word in words:
-        if word.startswith("--") and len(word) > 2:
-            flag, equals, value = word[2:].partition("=")
+        if word.startswith("--") and word != "--":
+            flag, equals, value = word.removeprefix("--").partition("=")
             current = found.setdefault(flag.replace("-", "_"), [])
             current += [value] if equals else []
         elif current is None:

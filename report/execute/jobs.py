@@ -1,6 +1,6 @@
 """The jobs that import an experiment."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,7 +55,7 @@ class CheckParameters(SignatureJob):
     """Writes urls.json. `params` holds each report's parameters under its name."""
 
     params: dict[str, dict[str, Any]]
-    used: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    used: dict[str, tuple[str, ...]]
 
     def perform(self, folder: Path) -> None:
         from report.execute.running import check
@@ -69,8 +69,8 @@ class RunExperiment(ExperimentJob):
 
     params: dict[str, Any]
     downloads: dict[str, Path]
-    used: dict[str, Path | dict[str, Path]] = field(default_factory=dict)
-    inputs: tuple[str, ...] | None = None
+    used: dict[str, Path | dict[str, Path]]
+    inputs: tuple[str, ...] | None
 
     def perform(self, folder: Path) -> None:
         from report.execute.loading import load

@@ -19,7 +19,7 @@ from report.execute.signature import REQUIRED, Signature
 from report.inputs.files import options_of, with_options
 from report.inputs.redaction import without_secrets
 from report.inputs.urls import Url
-from report.results import SavedResults
+from report.results import SavedResults, save_code
 from report.tracking.clock import note_words
 from report.tracking.recorder import recorder
 
@@ -97,8 +97,7 @@ def run(
     with chdir(root):
         results = save_results(folder, returned)
     replace(results, params=shown, inputs=inputs, versions=versions()).save(folder)
-    code = {"summary": signature.summary, "files": code_files(root)}
-    (folder / "code.json").write_text(json.dumps(code))
+    save_code(folder, signature.summary, code_files(root))
 
 
 def _results_in(place: Path | dict[str, Path]) -> SavedResults | dict[str, SavedResults]:

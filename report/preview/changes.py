@@ -13,7 +13,7 @@ import watchfiles
 from report.project.files import ENGINE
 
 _IGNORED = {*watchfiles.DefaultFilter.ignore_dirs, ".ipynb_checkpoints", ".labpress"}
-_GATHER_MILLISECONDS = 5
+_GATHER_MILLISECONDS, _IDLE_MILLISECONDS = 5, 20
 _SETTLE_SECONDS = 0.5
 _SLACK_SECONDS = 0.1  # the clock of files is coarse, and a log of the build is written late
 
@@ -93,7 +93,7 @@ class Changes:
             watch_filter=self._concerns_us,
             step=_GATHER_MILLISECONDS,
             stop_event=self._ending,
-            rust_timeout=20,
+            rust_timeout=_IDLE_MILLISECONDS,
             yield_on_timeout=True,
             recursive=recursive,
             ignore_permission_denied=True,

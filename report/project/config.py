@@ -153,11 +153,13 @@ def _source(root: Path, section: Section, template: str | None) -> Report:
 
 
 def _inputs(section: Section, root: Path) -> tuple[str, ...] | None:
+    """A misspelt one would never change, so each must exist, unless a used report may write it."""
     if "inputs" not in section.content:
         return None
     inputs = section.texts("inputs")
-    # A misspelt one would never change. But a report that this one uses may yet write it.
-    for path in () if "uses" in section.content else (root / name for name in inputs):
+    if "uses" in section.content:
+        return inputs
+    for path in (root / name for name in inputs):
         if not path.exists():
             beside = [other.name for other in path.parent.glob("*")]
             name = short_name(path, root)

@@ -42,11 +42,11 @@ class Section:
             self.refuse(f"{key} must be {_KINDS[kinds[0]]}.")
         return self.content[key]
 
-    def texts(self, key: str, default: Iterable[str] = ()) -> tuple[str, ...]:
+    def texts(self, key: str, default: Iterable[str] = (), what: str = "names") -> tuple[str, ...]:
         """A list of texts, where one alone needs no brackets."""
         texts = self.get(key, list, str, default=tuple(default))
         if not all(isinstance(text, str) for text in texts):
-            self.refuse(f"{key} must be a list of names in quotes.")
+            self.refuse(f"{key} must be a list of {what} in quotes.")
         return (texts,) if isinstance(texts, str) else tuple(texts)
 
     def section(self, key: str) -> "Section":

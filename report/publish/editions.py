@@ -31,17 +31,21 @@ class Editions:
         }
 
     def save(self, output: Output, transaction: Transaction) -> None:
-        for name in () if output.overwrite else output.before.by_folder.get(FOLDER, ()):
+        if not output.overwrite:
+            self._check_none_is_lost(output)
+        for report, files in self.by_report.items():
+            for name, source in files.items():
+                if not (self.folder / report / name).exists():
+                    transaction.write(self.folder, f"{report}/{name}", source.content)
+
+    def _check_none_is_lost(self, output: Output) -> None:
+        for name in output.before.by_folder.get(FOLDER, ()):
             is_edition = fnmatch(name, EDITION_PATTERN) and (output.folder / name).exists()
             if is_edition and not (self.folder.parent / name).exists():
                 raise InputError(
                     f"{output.folder / name} is the last copy of an edition. Copy it back to "
                     f"{self.folder.parent / name}, or delete it too."
                 )
-        for report, files in self.by_report.items():
-            for name, source in files.items():
-                if not (self.folder / report / name).exists():
-                    transaction.write(self.folder, f"{report}/{name}", source.content)
 
 
 def open_editions(root: Path, pdfs: Mapping[str, Source | None]) -> Editions:

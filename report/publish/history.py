@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from report.publish.outlines import is_outline, is_same, kept, snapshot
 from report.results import Json, Results, flatten
 
 FORMAT = 2
+_START_OF_AN_ENTRY = b'{"format"'
+_MOST_LINES_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class History:
         if not found:
             return None
         nested = _nested_like(Results.load(results).values, found["values"])
-        return {"date": found["time"][:10], "results": nested}
+        return {"date": found["time"].partition("T")[0], "results": nested}
 
     def updated(self, results: dict[str, Path]) -> Self:
         """With an entry for these reports, unless the last one says the same."""
@@ -92,7 +95,7 @@ def read_history(file: Path | None, warn: Callable[[str], None]) -> History:
 
 
 def read_entries(file: Path, warn: Callable[[str], None]) -> list[Json]:
-    lines = file.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines()
+    lines = file.read_bytes().removeprefix(BOM_UTF8).splitlines()
     entries, damaged = [], []
     for number, line in enumerate(lines, 1):
         if (entry := _parsed(line)) and entry["format"] > FORMAT:
@@ -104,11 +107,17 @@ def read_entries(file: Path, warn: Callable[[str], None]) -> list[Json]:
             entries.append(entry)
         elif line.strip():
             damaged.append(number)
-    if damaged and not entries and not b'{"format"'.startswith(lines[damaged[0] - 1][:9]):
+    if damaged and not entries and not _starts_like_an_entry(lines[damaged[0] - 1]):
         raise InputError(f"{file.name} is not a history file. Give history another file name.")
     if damaged:
-        warn(f"{file.name}: skipped damaged lines ({', '.join(map(str, damaged[:10]))}).")
+        numbers = ", ".join(map(str, damaged[:_MOST_LINES_NAMED]))
+        warn(f"{file.name}: skipped damaged lines ({numbers}).")
     return entries
+
+
+def _starts_like_an_entry(line: bytes) -> bool:
+    """However early it was cut off."""
+    return _START_OF_AN_ENTRY.startswith(line[: len(_START_OF_AN_ENTRY)])
 
 
 def _migrated(entry: Json) -> Json:

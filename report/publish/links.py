@@ -6,6 +6,7 @@ import io
 
 from report.project.model import Project
 from report.publish.output import Source
+from report.results.tables import guarded
 
 FOLDER = "private-links"
 
@@ -23,11 +24,7 @@ def link_tables(project: Project) -> dict[str, Source]:
 
 
 def _as_csv(rows: list[list[str]]) -> bytes:
+    """Students choose their own display names, so a cell may look like a formula."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_as_text, row) for row in rows)
+    csv.writer(text).writerows(map(guarded, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
-
-
-def _as_text(cell: str) -> str:
-    """Students choose their own display names, and a spreadsheet would run some as formulas."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from report.results import Json, Results, table_rows
+from report.tracking.fingerprints import file_digest
 
 MOST_ITEMS, MOST_CHARACTERS = 100, 2_000
 NOISE = 1e-12
 """Machines differ in the last digits of a result, and so small a share is no change."""
 CHECKSUM_NOISE = 1e-11
+_DIGITS = 16
 _OUTLINE = {"kind": str, "size": int, "digest": str, "checksum": float}
 
 
@@ -65,8 +67,7 @@ def _is_same_value(old: Any, new: Any) -> bool:
 
 
 def _table_outline(folder: Path, table: Json, known: Any) -> Json:
-    with (folder / table["file"]).open("rb") as file:
-        content = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    content = file_digest(folder / table["file"])[:_DIGITS]
     if is_outline(known) and known.get("file") == content:
         return dict(known)
     columns: dict[str, list[Any]] = {name: [name] for name in table["columns"]}
@@ -86,7 +87,8 @@ def _outline(kind: str, size: int, columns: Iterable[list[Any]]) -> Json:
             shares = [real / largest for real in reals]
             weighted = math.fsum(share * next(weights) for share in shares)
             checksum += weighted / math.hypot(*shares) + math.log(largest) * next(weights)
-    return {"kind": kind, "size": size, "digest": digest.hexdigest()[:16], "checksum": checksum}
+    short = digest.hexdigest()[:_DIGITS]
+    return {"kind": kind, "size": size, "digest": short, "checksum": checksum}
 
 
 def _weights() -> Iterator[float]:

@@ -12,7 +12,7 @@ from report.tracking.fingerprints import file_digest
 _RELATIVE_TOLERANCE = 1e-9
 # What should cancel to nothing is left as noise, which is judged beside the largest of its kind.
 _NOISE = 1e-12
-_LONGEST_SHOWN = 80
+_LONGEST_SHOWN, _MOST_BITS = 80, 1000
 
 
 class _Absent:
@@ -121,4 +121,4 @@ def _relative_gap(old: Any, new: Any) -> float:
 
 def _is_number(value: Any) -> TypeGuard[float]:
     """One that arithmetic in floats can take."""
-    return type(value) is float or (type(value) is int and value.bit_length() < 1000)
+    return type(value) is float or (type(value) is int and value.bit_length() < _MOST_BITS)

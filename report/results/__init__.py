@@ -23,6 +23,7 @@ __all__ = [
     "flatten",
     "layout_file",
     "look_up",
+    "save_code",
     "save_table",
     "table_rows",
     "write_file",
@@ -30,6 +31,7 @@ __all__ = [
 ]
 
 Found = TypeVar("Found")
+_LONGEST_STEM, _DIGITS_OF_A_SUFFIX = 60, 8
 
 
 @dataclass(frozen=True)
@@ -112,12 +114,19 @@ def file_stems(keys: Iterable[str]) -> dict[str, str]:
     """A name for each key's file that every file system keeps apart from the others."""
     stems, taken = {}, set()
     for key in keys:
-        stem = re.sub(r"[^\w .-]|^[ .]", "_", key)[:60]
+        stem = re.sub(r"[^\w .-]|^[ .]", "_", key)[:_LONGEST_STEM]
         if stem != key or not stem or stem.casefold() in taken:
-            stem += "-" + hashlib.sha256(key.encode(errors="replace")).hexdigest()[:8]
+            stem += (
+                "-" + hashlib.sha256(key.encode(errors="replace")).hexdigest()[:_DIGITS_OF_A_SUFFIX]
+            )
         stems[key] = stem
         taken.add(stem.casefold())
     return stems
+
+
+def save_code(folder: Path, summary: str = "", files: Mapping[str, str] = {}) -> None:
+    """An experiment's summary, and the text of its files, which listings are taken from."""
+    (folder / "code.json").write_text(json.dumps({"summary": summary, "files": files}))
 
 
 def write_file(folder: Path, name: str, content: bytes | str) -> None:

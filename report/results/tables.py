@@ -74,14 +74,15 @@ def _written_mixed(cell: object) -> str:
     if not isinstance(cell, str):
         return str(cell)
     passes_for_another_type = not cell or cell in _TRUTHS or _NUMBER.fullmatch(cell)
-    return _quoted(_guarded(cell)) if passes_for_another_type else _written_text(cell)
+    return _quoted(guarded(cell)) if passes_for_another_type else _written_text(cell)
 
 
 def _written_text(text: str) -> str:
-    return _quoted(_guarded(text)) if _SEPARATOR.search(text) else _guarded(text)
+    return _quoted(guarded(text)) if _SEPARATOR.search(text) else guarded(text)
 
 
-def _guarded(text: str) -> str:
+def guarded(text: str) -> str:
+    """As a cell that no spreadsheet takes for a formula."""
     is_risky = _FORMULA.match(text) and not _SIGNS_OR_SIGNED_NUMBER.fullmatch(text)
     return f"'{text}" if is_risky else text
 

@@ -14,10 +14,8 @@ from report.inputs.urls import Url, fetch
 from report.project.model import Project, Report
 from report.project.notebook import read_notebook
 from report.project.roster import with_offered_columns
-from report.render.site.jobs import (
-    CollectKey,
-)
-from report.results import Json, Results
+from report.render.site.jobs import CollectKey
+from report.results import Json, Results, save_code
 from report.stages.steps import grouped, step_of
 from report.tracking.fingerprints import digest
 from report.workers.job import Job
@@ -98,7 +96,7 @@ class Computing:
     def _no_results(self) -> Path:
         folder = self.runner.cache.make(self.runner.cache.folder / "no-results")
         Results().save(folder)
-        (folder / "code.json").write_text(json.dumps({"summary": "", "files": {}}))
+        save_code(folder)
         return folder
 
     def _answer(self, report: Report, question: str, job: Job, file: str) -> Any:

@@ -17,12 +17,7 @@ from report.render.document.jobs import WritePage
 from report.render.exhibits.jobs import CopyChartScripts, DrawCharts, charts_in
 from report.render.language.catalogue import labels_for
 from report.render.pdf.jobs import CombinePdfs, MakePdf
-from report.render.site.jobs import (
-    CopyAssets,
-    MarkOutdated,
-    RosterEntry,
-    WriteIndex,
-)
+from report.render.site.jobs import CopyAssets, MarkOutdated, RosterEntry, WriteIndex
 from report.results import Json
 from report.stages.steps import grouped, step_of
 from report.workers.job import Job
@@ -151,5 +146,5 @@ def _entry(roster: Roster, parts: Sequence[Part]) -> RosterEntry:
 def _shared_title(sheets: Sequence[Part]) -> str:
     """Only a title that several sheets have is sure to name no student."""
     summaries = [json.loads(sheet.summary.read_bytes()) for sheet in sheets if sheet.summary]
-    titles = {summary.get("plain_title", "") for summary in summaries}
+    titles = {summary["plain_title"] for summary in summaries}
     return titles.pop() if len(titles) == 1 and len(summaries) > 1 else ""

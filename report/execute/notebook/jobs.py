@@ -1,7 +1,7 @@
 """The jobs that run a notebook. Each is given cells and never reads the file, which holds prose."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,7 +50,7 @@ class CheckNotebook(NotebookJob):
     """Writes urls.json. `params` holds each report's parameters under its name."""
 
     params: dict[str, dict[str, Any]]
-    used: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    used: dict[str, tuple[str, ...]]
 
     def perform(self, folder: Path) -> None:
         from report.execute.running import check
@@ -64,8 +64,8 @@ class RunNotebook(NotebookJob):
 
     params: dict[str, Any]
     downloads: dict[str, Path]
-    used: dict[str, Path | dict[str, Path]] = field(default_factory=dict)
-    inputs: tuple[str, ...] | None = None
+    used: dict[str, Path | dict[str, Path]]
+    inputs: tuple[str, ...] | None
 
     def imports(self, root: Path) -> tuple[Imports, ...]:
         leading: list[Import] = []

@@ -48,7 +48,7 @@ class Catalogue:
 
     @classmethod
     def open(cls, folder: Path, used: Used) -> Self:
-        catalogue = cls(_load(folder))
+        catalogue = cls(Results.load(folder))
         catalogue._list(folder, catalogue.own)
         for name, place in used.items():
             if isinstance(place, Path):
@@ -63,7 +63,7 @@ class Catalogue:
         return self.tables | self.figures | self.files
 
     def _use(self, folder: Path, owner: str) -> Json:
-        self._list(folder, results := _load(folder), owner)
+        self._list(folder, results := Results.load(folder), owner)
         return results.values
 
     def _list(self, folder: Path, results: Results, owner: str = "") -> None:
@@ -71,7 +71,3 @@ class Catalogue:
             for key, entry in getattr(results, pile).items():
                 name = f"{owner}.{key}" if owner else key
                 getattr(self, pile).setdefault(name, Stored(folder, entry, owner))
-
-
-def _load(folder: Path) -> Results:
-    return Results.load(folder) if (folder / "results.json").is_file() else Results()

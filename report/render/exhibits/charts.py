@@ -14,6 +14,7 @@ from report.tracking.recorder import recorder
 # exhibits.css sets the drawings at this many dots to the pixel.
 SCALE = 3
 PLOTLY_SIZE = {"width": 680, "height": 420}
+_LONGEST_REASON = 300
 
 
 def copy_scripts(folder: Path, libraries: tuple[str, ...]) -> None:
@@ -76,7 +77,8 @@ def _library(name: str) -> Any:
 
 
 def _undrawable(file: str, error: Exception) -> BuildError:
-    return BuildError(f"{file} cannot be drawn for the PDF: {' '.join(str(error).split())[:300]}")
+    reason = " ".join(str(error).split())[:_LONGEST_REASON]
+    return BuildError(f"{file} cannot be drawn for the PDF: {reason}")
 
 
 def _first_line(error: Exception) -> str:

@@ -29,13 +29,13 @@ def publish_results(
         whole |= {*tables, *(s.file for s in catalogue.everything.values() if not s.owner)}
 
     def published(pile: dict[str, Stored]) -> dict[str, Json]:
-        return {
-            key: _copy(folder, stored)
-            if stored.file in whole
-            else _part(folder, tables[stored.file])
-            for key, stored in pile.items()
-            if stored.file in whole or stored.file in tables
-        }
+        entries = {}
+        for key, stored in pile.items():
+            if stored.file in whole:
+                entries[key] = _copy(folder, stored)
+            elif stored.file in tables:
+                entries[key] = _part(folder, tables[stored.file])
+        return entries
 
     own = catalogue.own
     record = {"versions": own.versions} if is_handout else vars(own)

@@ -1,6 +1,5 @@
 """Tables as cells of HTML, and how to split one that is wider than the paper."""
 
-import html
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -12,6 +11,8 @@ from markupsafe import Markup
 
 # In widths of a digit. The paper holds this many between the margins of print.css.
 PAPER_WIDTH, PADDING, WRAP_AT = 96, 2.4, 22
+_WIDE_LETTER, _CAPITAL, _NARROW_LETTER, _EM = 1.8, 1.2, 0.5, 2
+_FORMULA = re.compile(r'<img class="maths"[^>]*?width:(?P<em>[\d.]+)em[^>]*>')
 
 
 @dataclass(frozen=True)
@@ -82,16 +83,17 @@ def split(columns: list[Column]) -> list[list[Column]]:
 
 def _words(cell: str) -> list[str]:
     def as_digits(formula: re.Match[str]) -> str:
-        return "0" * round(2 * float(formula[1]))
+        return "0" * round(_EM * float(formula["em"]))
 
-    text = re.sub(r'<img class="maths"[^>]*?width:([\d.]+)em[^>]*>', as_digits, cell)
-    return html.unescape(re.sub(r"<[^>]*>", "", text)).split() or [""]
+    return Markup(_FORMULA.sub(as_digits, cell)).striptags().split() or [""]
 
 
 def _width(word: str) -> float:
     def letter(character: str) -> float:
         if character in "MWmw@%—" or unicodedata.east_asian_width(character) in "WF":
-            return 1.8
-        return 0.5 if character in ".,:;'il" else 1.2 if character.isupper() else 1
+            return _WIDE_LETTER
+        if character in ".,:;'il":
+            return _NARROW_LETTER
+        return _CAPITAL if character.isupper() else 1
 
     return sum(map(letter, word))

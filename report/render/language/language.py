@@ -18,16 +18,14 @@ from report.render.language.columns import (
 from report.render.language.notation import GROUPED_FROM, LARGEST, MISSING, USUAL_DIGITS, Notation
 from report.render.language.values import Exact, Identifier, is_number
 
-MOST_ITEMS = 100
+MOST_ITEMS, _FEWER_WHEN_NESTED = 100, 10
 _LIST_STYLES: dict[str, Any] = {"and": "standard", "or": "or"}
 
 
 class Language:
     """Made from the settings `language` and `labels`. Every method returns plain text."""
 
-    def __init__(
-        self, tag: str = "en", labels: Mapping[str, str] | Iterable[tuple[str, str]] = ()
-    ) -> None:
+    def __init__(self, tag: str = "en", labels: Mapping[str, str] = {}) -> None:
         self.tag = tag.replace("_", "-")
         self.locale = _locale(self.tag)
         self.direction = self.locale.text_direction
@@ -35,7 +33,7 @@ class Language:
         self.number = self.notation.number
         self.percent = self.notation.percent
         self.currency = self.notation.currency
-        self._labels = labels_for(self.tag, dict(labels))
+        self._labels = labels_for(self.tag, labels)
         is_translated = is_shipped(self.locale.language)
         self._label_plurals = (self.locale if is_translated else Locale("en")).plural_form
 
@@ -131,8 +129,9 @@ class Language:
             key, value = "", item
             if isinstance(collection, Mapping):
                 key, value = f"{item}: ", collection[item]
-            is_nested = isinstance(value, list | tuple | dict)
-            return f"{key}({self.show(value, most // 10)})" if is_nested else key + self.show(value)
+            if isinstance(value, list | tuple | dict):
+                return f"{key}({self.show(value, most // _FEWER_WHEN_NESTED)})"
+            return key + self.show(value)
 
         items = list(collection)
         has_numbers = isinstance(collection, Mapping) or any(isinstance(i, float) for i in items)

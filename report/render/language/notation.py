@@ -22,6 +22,7 @@ GROUPED_FROM = 10_000
 """Four digits are never grouped, so a year needs no rule of its own."""
 
 USUAL_DIGITS = 4
+_LAST_DIGITS_OF_A_FLOAT = 1e-14
 _NUMERAL = re.compile(
     r"(?P<minus>-?)(?P<whole>\d[\d,]*)(?:\.(?P<part>\d+))?(?:[eE](?P<power>[-+]\d+))?"
 )
@@ -145,4 +146,4 @@ class Notation:
 
 
 def is_all_of(rounded: float | Decimal, value: float) -> bool:
-    return math.isclose(rounded, value, rel_tol=1e-14)
+    return math.isclose(rounded, value, rel_tol=_LAST_DIGITS_OF_A_FLOAT)

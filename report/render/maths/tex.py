@@ -36,6 +36,7 @@ ENVIRONMENTS = frozenset(
 )
 REFERENCES = (r"\eqref", r"\ref")
 _ROW_ENDS = ("\\\\", r"\newline", r"\cr")
+_LONGEST_EXTRA_SPACE = 16
 _EXTRA_SPACE = re.compile(r"\*?\[\s*-?[\d.]+\s*[a-z]{2}\s*\]")
 
 
@@ -104,7 +105,7 @@ def _unwrapped(tokens: Tokens) -> tuple[list[str], list[str]]:
 
 def _rows(tokens: Tokens) -> list[Tokens]:
     first, *others = split(tokens, _ROW_ENDS)
-    gaps = (_EXTRA_SPACE.match(written(row[:16])) for row in others)
+    gaps = (_EXTRA_SPACE.match(written(row[:_LONGEST_EXTRA_SPACE])) for row in others)
     return [first] + [row[gap.end() if gap else 0 :] for row, gap in zip(others, gaps, strict=True)]
 
 

@@ -30,8 +30,8 @@ class MakePdf(_Print):
     name: str
     page: Path
     assets: Path
-    url: str | None = None
-    drawings: Path | None = None  # holds the still pictures of its interactive charts
+    url: str | None
+    drawings: Path | None  # holds the still pictures of its interactive charts
 
     def perform(self, folder: Path) -> None:
         self.warm_up()

@@ -15,7 +15,7 @@ class CollectKey(Job):
     host = "pages"
     authors: dict[str, str]
     results: dict[str, Path]
-    folders: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, str]
     settings: Settings = field(default_factory=Settings)
 
     def perform(self, folder: Path) -> None:

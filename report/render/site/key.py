@@ -1,6 +1,5 @@
 """A marker's key: for each row of a roster, what it was given and what it found."""
 
-import json
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -9,7 +8,7 @@ from report.render.language.columns import FOR_MARKING
 from report.render.language.language import MOST_ITEMS, Language
 from report.render.language.values import as_typed, is_number
 from report.render.site.jobs import CollectKey
-from report.results import Json, Results, file_stems, save_table, table_rows
+from report.results import Json, Results, file_stems, save_code, save_table, table_rows
 
 MOST_ROWS_OF_AN_ANSWER = 50
 """A longer table is data rather than an answer, and the key only links to it."""
@@ -47,7 +46,7 @@ def write_key(folder: Path, key: CollectKey) -> None:
         ],
     }
     Results(values={"_shown": shown}, tables=entries).save(folder)
-    (folder / "code.json").write_text(json.dumps({"summary": "", "files": {}}))
+    save_code(folder)
 
 
 def _values(key: CollectKey, rows: dict[str, Results]) -> tuple[Columns, set[str]]:
@@ -150,5 +149,5 @@ def _column(head: str, cells: list[str], is_numeric: bool) -> Json:
     return {"head": head, "cells": cells, "is_numeric": is_numeric, "links": []}
 
 
-def _address(key: CollectKey, row: str, file: str) -> str | None:
-    return quote(f"../{key.folders[row]}/{file}") if row in key.folders else None
+def _address(key: CollectKey, row: str, file: str) -> str:
+    return quote(f"../{key.folders[row]}/{file}")
