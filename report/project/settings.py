@@ -66,7 +66,7 @@ def read_settings(section: Section, inherited: Settings) -> Settings:
             section.refuse(f"{key} is for the whole site. Move it under [site] in report.toml.")
     return Settings(
         title=section.get("title", str, default=inherited.title),
-        authors=_texts(section, "authors", "names", inherited.authors),
+        authors=section.texts("authors", inherited.authors),
         affiliations=_texts(section, "affiliations", "lines", inherited.affiliations),
         keywords=_texts(section, "keywords", "words", inherited.keywords),
         course=section.get("course", str, default=inherited.course),
@@ -74,27 +74,19 @@ def read_settings(section: Section, inherited: Settings) -> Settings:
         anonymous=section.get("anonymous", bool, default=inherited.anonymous),
         language=section.get("language", str, default=inherited.language),
         labels=inherited.labels | _labels(section),
-        bibliography=_texts(section, "bibliography", "files", inherited.bibliography),
+        bibliography=section.texts("bibliography", inherited.bibliography, "files"),
         citation_style=section.get("citation_style", str, default=inherited.citation_style),
         macros=section.get("macros", str, default=inherited.macros),
         paper=_paper(section, inherited.paper),
         margins=_margins(section, inherited.margins),
         cover=section.get("cover", bool, default=inherited.cover),
         contents=section.get("contents", bool, default=inherited.contents),
-        cover_lines=_texts(section, "cover_lines", "lines", inherited.cover_lines),
+        cover_lines=section.texts("cover_lines", inherited.cover_lines, "lines"),
         logo=section.get("logo", bool, default=inherited.logo),
         page_per_task=section.get("page_per_task", bool, default=inherited.page_per_task),
         url=_url(section, inherited.url),
         combined_pdf=section.get("combined_pdf", bool, default=inherited.combined_pdf),
     )
-
-
-def _texts(section: Section, key: str, what: str, inherited: tuple[str, ...]) -> tuple[str, ...]:
-    """A list of texts, where one alone needs no brackets."""
-    texts = section.get(key, list, str, default=inherited)
-    if not all(isinstance(text, str) for text in texts):
-        section.refuse(f"{key} must be a list of {what} in quotes.")
-    return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
 def _labels(section: Section) -> dict[str, str]:
