@@ -67,8 +67,8 @@ def read_settings(section: Section, inherited: Settings) -> Settings:
     return Settings(
         title=section.get("title", str, default=inherited.title),
         authors=section.texts("authors", inherited.authors),
-        affiliations=_texts(section, "affiliations", "lines", inherited.affiliations),
-        keywords=_texts(section, "keywords", "words", inherited.keywords),
+        affiliations=section.texts("affiliations", inherited.affiliations, "lines"),
+        keywords=section.texts("keywords", inherited.keywords, "words"),
         course=section.get("course", str, default=inherited.course),
         date=str(section.get("date", str, datetime.date, default=inherited.date)),
         anonymous=section.get("anonymous", bool, default=inherited.anonymous),
