@@ -15,9 +15,9 @@ LABPRESS = [sys.executable, "-m", "report"]
 Command = Sequence[str | Path]
 
 
-def run(command: Command, folder: Path) -> str:
+def run(command: Command, folder: Path, stdin: int = subprocess.DEVNULL) -> str:
     """What the command printed. Its failure ends the benchmark."""
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, stdin=stdin, capture_output=True, text=True)
     if done.returncode:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
     return done.stdout

@@ -3,6 +3,7 @@
 import argparse
 import os
 import statistics
+import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -49,6 +50,7 @@ def main() -> None:
     parser.add_argument(
         "--case", action="append", choices=CASES, help="time only this; it can be repeated"
     )
+    parser.add_argument("--unattended", action="store_true", help="run labpress as cron would")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be 1 or more")
@@ -56,7 +58,8 @@ def main() -> None:
     install.use_this_checkout()
     quarto = install.install_quarto()
     os.environ |= install.variables_for(quarto) | {"OMP_NUM_THREADS": "1"}
-    compare(Tools(Labpress(), Quarto(quarto), Nbconvert()), options.case or [*CASES], options.runs)
+    labpress = Labpress(subprocess.DEVNULL if options.unattended else os.openpty()[1])
+    compare(Tools(labpress, Quarto(quarto), Nbconvert()), options.case or [*CASES], options.runs)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def folder_with(files: Mapping[str, str]) -> Iterator[Path]:
         try:
             yield folder
         finally:
-            for process in processes_in(folder):  # Quarto's kernels outlive its command
+            for process in processes_in(folder):  # kernels and hosts outlive their commands
                 with suppress(ProcessLookupError):
                     os.kill(process, signal.SIGKILL)
 

@@ -11,7 +11,7 @@ from benchmarks.peers.freshness import published_numbers, require
 from benchmarks.peers.outline import outline
 from benchmarks.peers.preview import preview_times
 from benchmarks.peers.projects import EDITED_DATA, edit_data, project_copy, sentence
-from benchmarks.peers.tools import Labpress, Timing, Tool, Tools, timed_build
+from benchmarks.peers.tools import Timing, Tool, Tools, timed_build
 
 BUILDS = ("cold", "no change", "prose edit", "data edit")
 
@@ -47,8 +47,8 @@ def timings(tools: Tools, cases: list[str], runs: int) -> Iterator[Timing]:
 
 
 def _one_round(folders: dict[Tool, Path], reports: list[str], cases: list[str]) -> Iterator[Timing]:
-    """Each case with every tool. A peer must show each number that labpress's page shows."""
-    ours, first, draft = folders[Labpress()], reports[0], 0
+    """Each case with every tool, labpress first. A peer must show each of its numbers."""
+    ours, first, draft = next(iter(folders.values())), reports[0], 0
 
     def build(case: str, affected: Sequence[str]) -> Iterator[Timing]:
         for tool, folder in folders.items():

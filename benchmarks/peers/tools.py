@@ -13,6 +13,9 @@ from benchmarks.peers.install import PYTHON
 
 @dataclass(frozen=True)
 class Labpress:
+    """At a terminal its hosts stay warm between builds, as Quarto's kernel does here."""
+
+    stdin: int
     name = "labpress"
 
     def source(self, report: str) -> str:
@@ -22,10 +25,10 @@ class Labpress:
         return f"site/{report}/index.html", f"site/{report}/{report}.pdf"
 
     def build(self, folder: Path, affected: Sequence[str]) -> None:
-        run([*LABPRESS, "build"], folder)  # it alone is not told what has changed
+        run([*LABPRESS, "build"], folder, self.stdin)  # it alone is not told what has changed
 
     def build_notebook(self, folder: Path, report: str) -> None:
-        run([*LABPRESS, "run", f"{report}.ipynb", "--out", "site"], folder)
+        run([*LABPRESS, "run", f"{report}.ipynb", "--out", "site"], folder, self.stdin)
 
     def preview(self, report: str, port: int) -> tuple[Command, str]:
         return [*LABPRESS, "serve", "--port", str(port)], f"{report}/"
