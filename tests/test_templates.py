@@ -212,6 +212,11 @@ def test_authors_keep_their_affiliations_unless_anonymous_or_replaced(yaml, line
     assert not front.settings(Settings(authors=("C",)), Settings()).affiliations
 
 
+def test_an_abstract_of_several_paragraphs_stays_together():
+    front = read_front_matter("---\nabstract: |\n  A.\n\n  B.\n---", "t.md")
+    assert front.entries["abstract"].value == "A.<br>\nB.\n"
+
+
 def test_blocks_and_page_breaks_reach_the_pdf(project):
     blocks = "::: theorem\nClaim\n:::\n::: proof\nReason[^a]\n:::\n{{ answer_lines(2) }}"
     template = f"# T\n\n{blocks}\n\\newpage\n\nOverleaf\n\n[^a]: Remark"
@@ -237,7 +242,7 @@ def test_each_report_shows_the_image_that_its_own_run_wrote(course):
         ("\n[a](../hww/)", 'Did you mean "hw"?'),
         ("\n[a](hw.md#gone)", "gone"),
         ("\n[a](_answers.md)", "the source of no report"),
-        ("---\nauthor: A^1^\n---", "a name in plain text"),
+        ("---\nauthor: A^1^\n---", "without markup"),
         ("---\npaper: a5\n---", 'unknown paper "a5"'),
         ("---\ntitle: a: b\n---", "not valid YAML"),
     ],

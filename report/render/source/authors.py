@@ -14,7 +14,6 @@ _CONTACTS = {"email": "{}", "url": "{}", "orcid": "ORCID\xa0{}", "note": "{}"}
 _IDENTIFIERS = ("id", "ref", "num", "code")
 _NOTE = re.compile(r"\^\[([^\[\]]*)\]|\\(?:thanks|footnote)\{([^{}]*)\}")
 _LINE_END = re.compile(r"\n|\\\\|<br ?/?>")
-_MARKUP = re.compile(r"[\\^$`]|\]\(|</")
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,9 @@ def read_authors(
     """The names, and the lines below them. `shared` are affiliations that stand on their own."""
     known = {_identifier(entry): _written_out(entry) for entry in shared if _identifier(entry)}
     authors = [author for entry in written for author in _authors(entry, known, place)]
-    if any(not author.name or _MARKUP.search(author.name) for author in authors):
+    if not all(author.name for author in authors):
         raise place.error(
-            "Give each author a name in plain text, as in "
+            "Give each author a name, as in "
             "author: [{name: Ada Byron, affiliation: University of London}]."
         )
     taken = {text for author in authors for text in author.places}

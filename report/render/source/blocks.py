@@ -44,6 +44,7 @@ _SECTION = re.compile(
 
 def plugin(markdown: MarkdownIt) -> None:
     markdown.block.ruler.before("fence", "section", _section, {"alt": _INTERRUPTS})
+    markdown.block.ruler.before("fence", "table_end", _table_end, {"alt": _INTERRUPTS})
     for kind, pattern in _LINES.items():
         rule = _whole_line(kind, re.compile(pattern))
         markdown.block.ruler.before("fence", kind, rule, {"alt": _INTERRUPTS})
@@ -73,6 +74,12 @@ def _section(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
         state.push("inline", "", 0).content = found["title"] + label + unnumbered
         state.push("heading_close", tag, -1)
     return bool(found)
+
+
+def _table_end(state: StateBlock, line: int, _end: int, silent: bool) -> bool:
+    """A caption right below a table is no row of it."""
+    is_in_table = silent and state.parentType == "table"
+    return is_in_table and _line(state, line).startswith((": ", "Table: "))
 
 
 def _line(state: StateBlock, line: int) -> str:

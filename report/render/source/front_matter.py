@@ -33,6 +33,8 @@ _PANDOC_NAMES = {
 _SWITCHES = {"true": True, "yes": True, "false": False, "no": False}
 _TEXTS = ("title", "subtitle", "abstract", "nocite")
 _BYLINE = ("authors", "affiliations", "thanks")
+_MARKUP = re.compile(r"[\\^`]|\$\S[^$]*(?<!\s)\$|\]\(|</|\*\w[^*]*\w\*")
+_BETWEEN_PARAGRAPHS = re.compile(r"(?<=\S) *\n\n+(?=\**[^\W\d])")
 _TODAY = re.compile(r"today|now|\\today|`r Sys\.Date\(\)`")
 _COMPUTED_DATE = re.compile(r"last-modified|.*`r .*")
 
@@ -100,7 +102,17 @@ def read_front_matter(template: str, source: str) -> FrontMatter:
             ignored.append(key)
     if ignored:
         start.warn(f"labpress has no use for {', '.join(ignored)} in the front matter.")
-    return FrontMatter(entries | _byline(entries))
+    entries |= _byline(entries)
+    for name in ("authors", "affiliations", "keywords"):
+        if name in entries:
+            _check_plain(name, entries[name])
+    return FrontMatter(entries)
+
+
+def _check_plain(name: str, entry: Entry) -> None:
+    for text in as_list(entry.value):
+        if isinstance(text, str) and _MARKUP.search(text):
+            entry.place.object_to(f'Write "{text}" without markup, since {name} are plain text.')
 
 
 def _check_language(settings: Settings, place: Place) -> None:
@@ -139,6 +151,8 @@ def _converted(name: str, entry: Entry) -> Any:
         raise entry.place.error(f"{name} must be text in quotes.")
     if not isinstance(value, str):
         return value
+    if name == "abstract":  # all of it is the lead, which is one paragraph
+        return _BETWEEN_PARAGRAPHS.sub("<br>\n", value)
     if name == "date" and _TODAY.fullmatch(value):
         recorder.read("clock", DAY)
         return time.strftime(DAY, time.gmtime())

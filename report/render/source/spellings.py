@@ -17,12 +17,14 @@ OPENINGS = rf"""
     | (?P<bookdown_label>{BOOKDOWN_LABEL})
     | (?P<text_reference>^\(ref:[\w-]+\))
     | (?P<example>^\(@[\w-]*\)(?=\ ))
+    | (?P<part>^\#\ \(PART\\?\*?\))
     | (?P<counted>^[ \t]*\#\.(?=\ ))
     | (?P<roughly>~(?=\ +[\d$]))
     | (?P<caption>(?<=\n\n):(?=\ (?:{_TABLE_BELOW}|{_NAMED_AS_TABLE})))
 """
 REFUSALS = {
     "text_reference": "labpress has no text references. Write the text where it is used.",
+    "part": "labpress has no parts. Leave this heading out, or make it a section.",
     "example": "labpress has no example lists. Write ::: example, or a numbered list.",
 }
 CODE_TO_RUN = re.compile(r"`(?:r +[\w(\"']|\{(?:python|r|julia)\} )[^`]*`")

@@ -20,7 +20,7 @@ def _mark(cursor: Cursor) -> bool:
 
 _BEFORE_ESCAPES: Rules = {
     marks.OPEN: [_mark],
-    "\\": [latex.bookdown, latex.accent, latex.word, latex.command],
+    "\\": [latex.bookdown, latex.accent, latex.word, latex.command, latex.unknown_word],
 }
 _AFTER_LINKS: Rules = {
     "~": [latex.tie, pandoc.script],
@@ -30,7 +30,11 @@ _AFTER_LINKS: Rules = {
     "@": [citations.narrative],
     "-": [citations.narrative],
 }
-_TYPOGRAPHY: Rules = {"-": [typography.dash], "\\": [typography.space], "~": [typography.tie]}
+_TYPOGRAPHY: Rules = {
+    "-": [typography.dash],
+    "\\": [typography.space, typography.line_end],
+    "~": [typography.tie],
+}
 
 
 def plugin(markdown: MarkdownIt) -> None:

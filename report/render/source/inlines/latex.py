@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from report.render.source.attributes import Attributes
+from report.render.source.blocks import THEOREMS
 from report.render.source.inlines.citations import Cite
 from report.render.source.inlines.cursor import BRACES, Cursor
 from report.render.source.literal import plain
@@ -47,7 +48,8 @@ _REMEDIES = {
     "figure includegraphics": "Write ![Caption](plot.png){#fig-name}.",
     "table tabular longtable": "Write | between cells, and : Caption {#tbl-name} below them.",
     "itemize enumerate item": "Start each item with - or 1.",
-    "algorithmic": "Write its steps as a list, between ::: algorithm Title and :::.",
+    " ".join([*THEOREMS.values(), "proof"]): "Put it on a line of its own.",
+    "algorithm algorithmic": "Write its steps as a list, between ::: algorithm Title and :::.",
     "input include": 'Write {% include "_part.md" %}.',
     "bibliography bibliographystyle printbibliography": "Set bibliography in the front matter.",
     "citeauthor citeyear citealp citealt": "Write @key for author and year, [-@key] for the year.",
@@ -70,14 +72,19 @@ def bookdown(cursor: Cursor) -> bool:
 def word(cursor: Cursor) -> bool:
     r"""\ldots, but not C:\Users"""
     found = cursor.match(_WORD)
-    if not found:
+    if not found or found[1] not in _WORDS:
         return False
-    if found[1] in _WORDS:
-        is_only_a_hint = found["urge"] not in (None, "4")
-        kind, content = ("text", "") if is_only_a_hint else _WORDS[found[1]]
-        return cursor.take(kind, found.end(), content)
-    is_command = not cursor.word_before.strip("({") and cursor.match(_LONE_WORD)
-    return bool(is_command) and _refuse(cursor, found.end(), f"\\{found[1]}", found[1])
+    is_only_a_hint = found["urge"] not in (None, "4")
+    kind, content = ("text", "") if is_only_a_hint else _WORDS[found[1]]
+    return cursor.take(kind, found.end(), content)
+
+
+def unknown_word(cursor: Cursor) -> bool:
+    r"""\alpha outside a formula, but no part of a path"""
+    found = cursor.match(_LONE_WORD)
+    if not found or cursor.word_before.strip("({"):
+        return False
+    return _refuse(cursor, found.end(), found[0], found[0][1:])
 
 
 def switch(cursor: Cursor) -> bool:

@@ -1,4 +1,4 @@
-"""Dashes and spaces as LaTeX and Pandoc spell them. Jupyter shows these as they are typed."""
+"""Dashes, spaces and line ends as LaTeX spells them. Jupyter shows these as they are typed."""
 
 import re
 
@@ -6,9 +6,10 @@ from report.render.source.inlines.cursor import Cursor
 
 _DASHES = {"--": "–", "---": "—"}
 # An option such as --force keeps its hyphens, as do i-- and the arrow -->.
-_DASH = re.compile(r"(?<![-<])---(?![->])|(?<=\s)--(?!\S)|(?<=[\w.%])--(?=[^\s>;,.)-])")
+_DASH = re.compile(r"(?<![-<])---(?![->])|(?<!\S)--(?!\S)|(?<=[\w.%])--(?=[^\s>;,.)-])")
 _SPACES = {"\\ ": "\xa0", "\\,": "\u202f"}
 _SPACE = re.compile(r"\\[ ,]")
+_LINE_END = re.compile(r"\\\\ *\n")
 _TIE = re.compile(r"~(?=[^\s~])")
 _TIES_TO_A_WORD = re.compile(r"[^\W\d]\.$")
 _TIES_TO_A_NUMBER = re.compile(r"\b[A-Z][a-z]{2,}$")
@@ -27,6 +28,12 @@ def space(cursor: Cursor) -> bool:
     r"""Dr.\ Who, and 5\,km"""
     found = cursor.match(_SPACE)
     return found is not None and cursor.take("text", found.end(), _SPACES[found[0]])
+
+
+def line_end(cursor: Cursor) -> bool:
+    """Two backslashes that end a line"""
+    found = cursor.match(_LINE_END)
+    return found is not None and cursor.take("hardbreak", found.end())
 
 
 def tie(cursor: Cursor) -> bool:
