@@ -6,8 +6,11 @@ import pytest
 
 from report.project.answers import without_answers
 from report.project.notebook import Cell, read_notebook
+from report.project.settings import Settings
 from report.render.document.document import Context, Document
+from report.render.language.language import Language
 from report.render.notebook.spoilers import spoilers
+from report.render.site.layout import load_layout
 from report.render.source.passages import Passage
 
 
@@ -16,10 +19,18 @@ def html_of(source):
 
 
 def test_markdown_in_and_right_after_a_box_of_html_is_set():
-    html = html_of('<div class="alert">See [this](https://a.test/), `f`.\n</div>\n**Then** go.')
+    html = html_of('<div class="alert">See [this](https://a.test/), `f`.\n</div>\n**Then** <code>')
     for expected in ('<a href="https://a.test/"', "<code>f</code>", "<strong>Then</strong>"):
         assert expected in html
     assert "a[0](**b)" in html_of("<div><code>a[0](**b)</code></div>")
+
+
+@pytest.mark.parametrize(("slides", "listed"), [(14, 30), (15, 2)])
+def test_a_lecture_of_many_slides_lists_only_its_sections_on_the_cover(slides, listed):
+    lecture = Document([Passage.cell(("## A\n" + "### B\n" * slides) * 2, "cell 1")], Context())
+    shown = {"title": "T", "lead": "", "body": "", "headings": lecture.headings}
+    cover = load_layout("print", Language()).render(settings=Settings(), **shown)
+    assert cover.count("<li ") == listed
 
 
 @pytest.fixture

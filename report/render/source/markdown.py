@@ -23,7 +23,8 @@ from report.render.source.tree import DEEPEST, as_tree
 # The parser drops what lies deeper than its limit, so ours must be met first.
 _PARSERS_DEEPEST = DEEPEST + 4
 _INLINE_MARKUP = re.compile(r"\]\(|\*\*\w|`")
-_VERBATIM = re.compile(r"<(?:code|pre|script|style|svg|textarea)\b", re.IGNORECASE)
+_VERBATIM = re.compile(r"<(?:pre|script|style|svg|textarea)\b", re.IGNORECASE)
+_CODE = re.compile(r"<code\b[^<]*", re.IGNORECASE)
 _DIVISION = re.compile(r"^[ \t]*:::+ *[\w{]", re.MULTILINE)
 
 
@@ -74,8 +75,8 @@ def _dialect(is_jupyter: bool) -> MarkdownIt:
 def _markdown_in_html(state: StateCore) -> None:
     """Notebooks written for early Jupyter have links, images and emphasis within blocks of HTML."""
     for token in state.tokens:
-        is_html = token.type == "html_block"
-        if is_html and _INLINE_MARKUP.search(token.content) and not _VERBATIM.search(token.content):
+        holds_prose = token.type == "html_block" and not _VERBATIM.search(token.content)
+        if holds_prose and _INLINE_MARKUP.search(_CODE.sub("", token.content)):
             token.type, token.children = "inline", []
 
 
