@@ -124,6 +124,7 @@ def test_what_is_typed_is_shown(typed, shown):
         ("A\n: b\n\nC\n\n:   d", "<dt>A</dt><dd>b</dd><dt>C</dt><dd>d</dd></dl>"),
         ("Show\n(a) b\nc\n(b) d", "Show<br>(a) bc<br>(b) d"),
         ("a\\\\\nb", "a<br>b"),
+        ("\\url{www.a.org}", '<a href="https://www.a.org">www.a.org</a>'),
         ("i. a\nii. b", "i. a<br>ii. b"),
         ("See part\n(a) of it", "See part(a) of it"),
         ("| a\n| b", "a<br>b"),

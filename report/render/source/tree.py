@@ -81,7 +81,8 @@ def _node(token: Token, passage: Passage, line: int) -> Node:
         case "inline":
             lines.keep_apart(node)
         case "url":
-            node.become("link", [node.text(token.content)], "a", href=normalizeLink(token.content))
+            address = token.content if ":" in token.content else f"https://{token.content}"
+            node.become("link", [node.text(token.content)], "a", href=normalizeLink(address))
         case "foreign_table":
             node.place.object_to("labpress cannot set this kind of table. Write | between cells.")
             node.become("paragraph", [node.text(token.content)], "p")
