@@ -32,3 +32,11 @@ def test_a_copy_of_the_layouts_gives_the_same_page_and_pdf_as_the_bundled_ones(p
     with chromium() as browser:
         page = browser.new_page()
         assert on_screen(copied) == on_screen(bundled)
+
+
+def test_a_projects_helpers_and_notebooks_hide_no_study_and_no_module(project):
+    listed = "[reports.a]\n[reports.bias_variance]\nparams.max_degree = 3"
+    project.write({"experiments/a.py": "def run(): return {'n': 1}", "experiments/a.ipynb": "{}"})
+    project.write({"experiments/_shared.py": "", "report.toml": listed}).build()
+    assert project.report("a").values == {"n": 1}
+    assert project.report("bias_variance").values["best_degree"] == 3

@@ -11,7 +11,7 @@ from report.errors import InputError
 from report.execute.declaration import declaration_of
 from report.execute.failures import users_code
 from report.execute.signature import Signature, read_signature
-from report.project.files import short_name
+from report.project.files import BUNDLED, short_name
 from report.project.imports import EXPERIMENTS_PACKAGE, experiment_file
 from report.tracking.recorder import recorder
 
@@ -19,7 +19,10 @@ from report.tracking.recorder import recorder
 def load(experiment: str) -> tuple[Callable[..., Any], Signature]:
     root = Path.cwd()
     with recorder.paused():
-        sys.argv = [str(experiment_file(experiment, root))]
+        source = experiment_file(experiment, root)
+    sys.argv = [str(source)]
+    if source and source.is_relative_to(BUNDLED / "experiments"):  # it needs its own helpers
+        import_module(EXPERIMENTS_PACKAGE).__path__ = [str(BUNDLED / "experiments")]
     with users_code(root=root):
         module = import_module(f"{EXPERIMENTS_PACKAGE}.{experiment}")
     function: Callable[..., Any] | None = getattr(module, "run", None)

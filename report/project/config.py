@@ -109,12 +109,8 @@ def _experiment(written: str, root: Path) -> Report:
     if written not in (known := _experiments(root)):
         raise InputError(f'There is no experiment "{written}". {nearest(written, sorted(known))}')
     notebook = notebook_files(root / "experiments").get(written)
-    if notebook and written in experiment_names(root / "experiments"):
-        raise InputError(
-            f'experiments/ has both a module and a notebook named "{written}". Rename one, '
-            "or start its name with _."
-        )
-    return Report(written, written, notebook=notebook)
+    is_a_module = written in experiment_names(root / "experiments")  # jupytext keeps both
+    return Report(written, written, notebook=None if is_a_module else notebook)
 
 
 def _report(root: Path, section: Section, common: Report) -> Report:
