@@ -14,6 +14,7 @@ from .design import Design, Encoded
 # The descent has converged when no prediction is further from the exact one than this many
 # standard deviations of the target.
 CLOSE_ENOUGH = 1e-4
+USUAL_TOLERANCE, ROUNDING = 1e-13, 1e-15
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def compare(design: Design, settings: Settings) -> Comparison:
         )
     tolerance = settings.tolerance
     if tolerance is None:  # the second term is the rounding error of a large intercept
-        tolerance = float(1e-13 * y.std() + 1e-15 * abs(y.mean()))
+        tolerance = float(USUAL_TOLERANCE * y.std() + ROUNDING * abs(y.mean()))
     descent = method.settle(method.descend(gram, moment, rate), tolerance, settings.max_iterations)
     sgd, passes = method.fit_sgd(x, y, settings.penalty, settings.seed)
     thetas = {

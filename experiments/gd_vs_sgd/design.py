@@ -11,6 +11,7 @@ from .._shared.tables import Table
 
 MAX_COLUMNS = 500
 MAX_CELLS = 30_000_000
+CONSTANT_WITHIN = 1e-11  # of a column's mean, whose rounding makes a constant seem to vary
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def standardise(data: Encoded, train: Integers, test: Integers) -> Design:
     centre = np.nansum(known, axis=0) / np.maximum((~gaps).sum(axis=0), 1)
     np.copyto(known, centre, where=gaps)
     scale = known.std(axis=0)
-    scale[scale <= 1e-11 * abs(centre)] = np.inf  # constant, but for rounding in its mean
+    scale[scale <= CONSTANT_WITHIN * abs(centre)] = np.inf
     baselines = [levels.start + int(centre[levels].argmax()) for levels in data.categories]
     scale[baselines] = np.inf
 
