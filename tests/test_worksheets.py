@@ -67,8 +67,8 @@ def test_otters_sheet_has_prompts_and_none_of_its_directives(handout):
         ("raw", "# ASSIGNMENT CONFIG\nseed: 42"),
         ("raw", "# BEGIN QUESTION\nname: q1"),
         ("markdown", "Find x."),
-        ("raw", "# BEGIN SOLUTION"),
-        ("code", "x = A == 1 # SOLUTION\nf(a = A) # SOLUTION\nA # SOLUTION NO PROMPT"),
+        ("raw", "# Begin  solution"),
+        ("code", "x = A == 1 # SOLUTION\nf(a = A) #SOLUTION\nA # SOLUTION NO PROMPT"),
         ("code", f"{prompted} END PROMPT"),
         ("markdown", "A"),
         ("raw", "# END SOLUTION"),
@@ -78,8 +78,10 @@ def test_otters_sheet_has_prompts_and_none_of_its_directives(handout):
         ("raw", "# END QUESTION"),
         ("markdown", "**SOLUTION:** A"),
         ("code", "## Hidden Test ##\nA"),
+        ("code", "# IGNORE\nA"),
+        ("markdown", "# Begin tests"),
         ("raw", "The end"),
-    ) == ["Find x.", "x = ...\n...", "y = ?", "The end"]
+    ) == ["Find x.", "x = ...\n...", "y = ?", "# Begin tests", "The end"]
 
 
 @pytest.mark.parametrize(
@@ -89,6 +91,8 @@ def test_otters_sheet_has_prompts_and_none_of_its_directives(handout):
         "A\n# END SOLUTION",
         "# BEGIN SOLUTION\n# END HIDDEN TESTS\nA",
         "# BEGIN SOLUTION\n# BEGIN SOLUTION\n# END SOLUTION\nA\n# END SOLUTION",
+        "# SOLUTION\nA",
+        "def f():  # SOLUTION\n  A",
         "x = f(A,\n  2) # SOLUTION",
     ],
 )

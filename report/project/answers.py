@@ -4,24 +4,28 @@ import re
 
 # An answer, or the tests and the advice to markers that would give it away.
 _EDGE = re.compile(
-    r"(?P<indent>[ \t]*)[ \t#=<!-]*+(?P<edge>BEGIN|END) "
+    r"(?P<indent>[ \t]*+)[ \t#=<!-]*+(?P<edge>BEGIN|END) +"
     r"(?P<part>SOLUTION(?: NO PROMPT)?|HIDDEN TESTS|MARK SCHEME|TESTS)\b"
 )
 _ANSWER_LINE = re.compile(
-    r"(?P<start>[ \t]*+(?:\w[\w, ]*= |return )?).*# SOLUTION(?P<unprompted> NO PROMPT)? *"
+    r"(?P<start>[ \t]*+(?:\w[\w, ]*= |return )?).*# ?SOLUTION(?P<unprompted> NO PROMPT)?\s*"
 )
-_WHOLE_ANSWER = re.compile(r"(?m)\A\s*\*\*SOLUTION:?\*\*|# HIDDEN *$|^#+ *Hidden Test *#+ *$")
+_WHOLE_ANSWER = re.compile(
+    r"(?m)\A\s*\*\*SOLUTION:?\*\*"
+    r"|(?:^[ \t#]*|[:,\\] *)# ?SOLUTION *$"  # it heads the lines below it
+    r"|# HIDDEN *$|\A# IGNORE *$|\A(?i:## *(?:hidden test|ignore) *##)"
+)
 _PROMPT_EDGE = re.compile(r"""(?:"{3}|'{3});? *# (?:BEGIN|END) PROMPT""")
 _DIRECTIVE = re.compile(
     r"(?i)\s*(?:```otter\s+)?# *"
-    r"(?:ASSIGNMENT CONFIG|(?:BEGIN|END) (?:QUESTION|SOLUTION|TESTS|PROMPT)) *(?:\n|$)"
+    r"(?:ASSIGNMENT CONFIG|(?:BEGIN|END) +(?:QUESTION|SOLUTION|TESTS|PROMPT)) *(?:\n|$)"
 )
 
 
 def is_directive(kind: str, source: str) -> bool:
     """Whether a cell speaks to Otter, and not to a reader."""
     is_raw = kind == "raw" or source.startswith("```otter")
-    return is_raw and bool(_DIRECTIVE.match(source)) and len(_edges(source)) <= 1
+    return is_raw and bool(_DIRECTIVE.match(source)) and len(_edges(source.upper())) <= 1
 
 
 def is_whole_answer(source: str) -> bool:

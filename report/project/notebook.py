@@ -133,13 +133,14 @@ def _with_marked_solutions(cells: Iterable[Cell]) -> Iterator[Cell]:
     opened: tuple[str, ...] = ()
     for cell in cells:
         marks_its_part = opened == ("SOLUTION",) and answers.marks_solution(cell.source)
-        if answers.is_directive(cell.kind, cell.source):
+        if is_directive := answers.is_directive(cell.kind, cell.source):
             yield replace(cell, tags=cell.tags | {"remove-cell"})
         elif (opened and not marks_its_part) or not answers.has_clear_marks(cell.source):
             yield replace(cell, tags=cell.tags | {"solution"})
         else:
             yield cell
-        opened = answers.still_open(cell.source, opened)
+        # Otter reads its directives in any case. Elsewhere, "begin tests" is only prose.
+        opened = answers.still_open(cell.source.upper() if is_directive else cell.source, opened)
 
 
 def _tags(source: str, metadata: dict[str, Any]) -> frozenset[str]:
