@@ -193,6 +193,104 @@ def test_a_reuse_leaves_the_experiment_where_a_run_would(project):
     assert project.report("a").values == expected | {"rows": 1, "rate": 15, "loaded": "2"}
 
 
+AT_A_DISTANCE = """
+    import functools, os, pickle, shutil
+    from pathlib import Path
+    import duckdb, numpy as np, pandas as pd, report
+
+    N = {n}
+    duckdb.sql(f"create table numbers as select {{N}}")
+    pd.DataFrame.number = lambda frame: N
+    np.number_of = functools.wraps(np.sum)(lambda: N)
+
+    @pd.api.extensions.register_series_accessor("own")
+    class Own:
+        def __init__(self, series): self.number = N
+
+    class Base: pass
+    class Model(Base):
+        def predict(self): return helper()
+
+    @functools.singledispatch
+    def by_kind(value): return 0
+    by_kind.register(int, lambda value: N)
+
+    def helper(): return N
+    def write_folds(count):
+        shutil.rmtree("folds", ignore_errors=True); os.mkdir("folds")
+        for fold in range(count): Path(f"folds/{{fold}}").touch()
+
+    CALLS = {{
+        "table": lambda: duckdb.sql("from numbers").fetchall()[0][0],
+        "method": lambda: pd.DataFrame().number(),
+        "function": lambda: np.number_of(),
+        "accessor": lambda: pd.Series([0]).own.number,
+        "subclass": lambda: Base.__subclasses__()[0]().predict(),
+        "pickle": lambda: pickle.loads(Path("model").read_bytes()).predict(),
+        "dispatch": lambda: by_kind(0),
+    }}
+
+    def run():
+        Path("model").write_bytes(pickle.dumps(Model()))
+        found = {{name: report.cached(call)() for name, call in CALLS.items()}}
+        report.cached(write_folds)(N)
+        report.cached(lambda: shutil.copy("model", "copy"))()
+        with pd.option_context("display.precision", N):
+            found["digits"] = report.cached(lambda: pd.Series([1 / 3]).to_string().count("3"))()
+        return found | {{"folds": len(os.listdir("folds"))}}
+    """
+
+
+def test_a_call_depends_on_what_it_reaches_through_libraries_and_pickles(project):
+    for n in (1, 2, 1):
+        project.write({"experiments/a.py": AT_A_DISTANCE.format(n=n)})
+        ran = calls(project)
+        values = project.report("a").values
+        assert values == dict.fromkeys(values, n) and len(values) == 9
+    assert len(ran) == 1  # only the one that uses DuckDB's shared tables is never kept
+    assert project.call("build", "--no-pdf").stdout.startswith("Up to date")
+
+
+def test_each_call_learns_what_a_pools_worker_did_for_it(project):
+    source = """
+        import report
+        from pathlib import Path
+        from joblib import Parallel, delayed
+        def save(n): Path("saved").write_text(str(n))
+        @report.cached
+        def saves(n): Parallel(2)(delayed(save)(n) for _ in range(4))
+        @report.cached
+        def after(): return 1
+        def unseeded():
+            import numpy
+            numpy.random.default_rng()
+        def run():
+            found = [saves(n) or Path("saved").read_text() for n in range(4)]
+            Parallel(2)([delayed(unseeded)()])
+            return {"found": found, "after": after()}
+        """
+    project.write({"experiments/a.py": source}).build()
+    assert calls(edit(project, "experiments/a.py", "def run", "# A comment.\ndef run")) == []
+    assert project.report("a").values["found"] == list("0123")
+
+
+def test_a_files_options_must_reach_read_table_if_only_in_a_reused_call(project):
+    source = """
+        import report
+        from pathlib import Path
+        @report.cached
+        def load(data): return list(report.read_table(data))
+        def run(*, data: Path): return {"names": load(data)}
+        """
+    settings = '[reports.a]\nparams.data = { file = "n.csv", header = 2 }'
+    project.write({"experiments/a.py": source, "n.csv": "a,b\nc,d\n1,2", "report.toml": settings})
+    project.build()
+    assert calls(edit(project, "experiments/a.py", "names", "columns")) == []
+    assert project.report("a").values == {"columns": ["c", "d"]}
+    edit(project, "experiments/a.py", "read_table(data)", "read_table(str(data))")
+    assert "options of data had no effect" in project.call("build", "--no-pdf", status=2).stderr
+
+
 def test_two_reports_that_need_a_call_at_once_compute_it_once(project):
     shared = "import report, time\n@report.cached\ndef slow():\n    time.sleep(0.5)\n    return 7"
     source = "from ._shared import slow\ndef run(): return {'n': slow()}"

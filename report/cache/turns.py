@@ -21,7 +21,7 @@ class Turn:
         assert self.final_trace
         own = _made(self.final_trace)
         if has_failed:
-            looked_at = self.final_trace.names("file", "presence", "size", "status")
+            looked_at = self.final_trace.names("file", "presence", "is folder", "size", "status")
             own |= set(map(os.path.realpath, looked_at))
         return bool(own) and any(own & _made(other.trace()) for other in self.beside)
 

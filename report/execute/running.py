@@ -16,7 +16,7 @@ from report.execute.provenance import code_files, input_files, versions
 from report.execute.results.saving import save_results
 from report.execute.results.values import as_json
 from report.execute.signature import REQUIRED, Signature
-from report.inputs.files import options_of, with_options
+from report.inputs.files import DescribedPath, options_of, with_options
 from report.inputs.redaction import without_secrets
 from report.inputs.urls import Url
 from report.results import SavedResults, save_code
@@ -88,8 +88,11 @@ def run(
         return with_options(near, options_of(file))
 
     handed = {name: _results_in(used[report]) for name, report in signature.handed(used).items()}
+    arguments = _map_files(bound, local)
+    described = {name: _files_with_options(value) for name, value in arguments.items()}
     with users_code(root=root):
-        returned = function(**_map_files(bound, local), **handed)
+        returned = function(**arguments, **handed)
+    _check_options_were_taken(described)
     if not isinstance(returned, Mapping):
         raise InputError(f"run must return a dict, not {type(returned).__name__}.")
 
@@ -98,6 +101,27 @@ def run(
         results = save_results(folder, returned)
     replace(results, params=shown, inputs=inputs, versions=versions()).save(folder)
     save_code(folder, signature.summary, code_files(root))
+
+
+def _files_with_options(value: object) -> set[str]:
+    files: list[Any] = []
+    _map_files(value, files.append)
+    with recorder.paused():
+        return {os.path.realpath(file) for file in files if isinstance(file, DescribedPath)}
+
+
+def _check_options_were_taken(described: Mapping[str, set[str]]) -> None:
+    """Any other reader would have given the wrong sheet or header without a word."""
+    if not any(described.values()):
+        return
+    trace = recorder.whole_run()
+    may_have_read_elsewhere = bool(trace.names("unseen"))
+    for name, files in described.items():
+        if files.difference(trace.names("options taken")) and not may_have_read_elsewhere:
+            raise InputError(
+                f"The options of {name} had no effect, since only report.read_table takes them. "
+                f"Pass it the very path that {name} holds, not str() of it, or drop the options."
+            )
 
 
 def _results_in(place: Path | dict[str, Path]) -> SavedResults | dict[str, SavedResults]:

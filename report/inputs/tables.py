@@ -1,6 +1,7 @@
 """One reader for tables as people save them."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -59,6 +60,8 @@ def read_table(
     given = {"text": text, "encoding": encoding, "separator": separator, "sheet": sheet}
     rows = {"header": header, "first_row": first_row, "last_row": last_row}
     cells = {"gaps": gaps, "decimal": decimal, "day_first": day_first}
+    if options_of(path) != Options():
+        sys.audit("report.options", path)  # a build refuses options that nothing has taken
     options = options_of(path).over(Options.parse(given | rows | cells))
     if "://" in os.fspath(path):
         address = without_secrets(os.fspath(path))

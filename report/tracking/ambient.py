@@ -3,11 +3,12 @@
 import os
 import random
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from types import ModuleType
 from typing import Any
 
+from report.tracking.callers import is_importing, is_users_code
 from report.tracking.fingerprints import value_digest
 from report.tracking.imports import when_imported
 from report.tracking.recorder import recorder
@@ -16,8 +17,16 @@ from report.tracking.wrapping import watch, watch_members
 
 _SETTINGS: dict[str, Callable[[Any], Mapping[str, object]]] = {
     "decimal": lambda decimal: {"prec": (c := decimal.getcontext()).prec, "rounding": c.rounding},
-    "numpy": lambda numpy: numpy.geterr(),
+    "numpy": lambda numpy: numpy.geterr() | numpy.get_printoptions(),
+    "pandas": lambda pandas: dict(_flattened(pandas.options.d)),
+    "polars": lambda polars: polars.Config.state(),
     "sklearn": lambda sklearn: sklearn.get_config(),
+    "warnings": lambda warnings: dict.fromkeys(_raised(warnings.filters), "error"),
+}
+# The classes to which people add methods, accessors and namespaces of their own.
+_EXTENDED = {
+    "pandas": ("DataFrame", "Index", "Series"),
+    "polars": ("DataFrame", "Expr", "LazyFrame", "Series"),
 }
 _EFFECTS = {
     "IPython.core.display_functions": ("display", "displays something"),
@@ -40,13 +49,26 @@ def install() -> None:
 
 def settings() -> dict[str, object]:
     """The working folder, and the libraries' settings that are not at their defaults."""
-    changed = {
-        f"{library}.{name}": value
-        for library, defaults in list(_defaults.items())
-        for name, value in _SETTINGS[library](sys.modules[library]).items()
-        if value != defaults.get(name)
+    with recorder.paused():
+        changed = {
+            f"the setting {name} of {library}": value
+            for library, defaults in list(_defaults.items())
+            for name, value in _SETTINGS[library](sys.modules[library]).items()
+            if value != defaults.get(name)
+        }
+    return dict(sorted(changed.items())) | {"the working folder": os.getcwd()}
+
+
+def extensions() -> dict[str, object]:
+    """What the user has added to the classes of libraries, by names such as DataFrame.clean."""
+    return {
+        f"{library}:{owner}.{name}": part
+        for library in sorted(_EXTENDED.keys() & _defaults.keys())
+        for owner in _EXTENDED[library]
+        for name, member in vars(getattr(sys.modules[library], owner)).items()
+        for part in _code_behind(member)
+        if is_users_code(part)
     }
-    return dict(sorted(changed.items())) | {"folder": os.getcwd()}
 
 
 def global_generator(module: str) -> Any:
@@ -78,7 +100,30 @@ def note_seeding(module: str) -> None:
 
 
 def _keep_defaults(module: ModuleType) -> None:
-    _defaults[module.__name__] = _SETTINGS[module.__name__](module)
+    with recorder.paused():
+        _defaults[module.__name__] = _SETTINGS[module.__name__](module)
+
+
+def _flattened(options: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, value in options.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _raised(filters: list[Any]) -> Iterator[str]:
+    """Python's own kinds of warning that are errors. Libraries add narrower filters."""
+    for action, message, category, module, _line in filters:
+        if action == "error" and category.__module__ == "builtins" and not (message or module):
+            yield category.__name__
+
+
+def _code_behind(member: object) -> list[object]:
+    if isinstance(member, property):
+        return [member.fget]
+    is_accessor = hasattr(member, "__get__") and not callable(member)
+    return list(getattr(member, "__dict__", {}).values()) if is_accessor else [member]
 
 
 def _watch_numpy(module: ModuleType) -> None:
@@ -93,7 +138,7 @@ def _on_seed(module: str, *args: object, **kwargs: object) -> None:
 
 def _on_new_generator(*args: object, **kwargs: object) -> None:
     seed = next(iter([*args, *kwargs.values()]), None)
-    if seed is None:
+    if seed is None and not is_importing():  # SciPy draws the examples in its docstrings
         _on_effect("draws random numbers with no seed")
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Container, Iterator, Mapping
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any
 
 from report.tracking.libraries import is_users
@@ -48,6 +48,14 @@ def is_users_namespace(namespace: Mapping[str, Any]) -> bool:
     if isinstance(file := namespace.get("__file__"), str):
         return is_users(file)
     return namespace.get("__name__") == "__main__"
+
+
+def is_users_code(value: object) -> bool:
+    """Whether it is a function or a class that the user wrote."""
+    if isinstance(value, FunctionType) and is_users_namespace(value.__globals__):
+        return True  # even if it has taken the name of a library's function that it wraps
+    module = sys.modules.get(value.__module__) if isinstance(value, FunctionType | type) else None
+    return bool(module and is_users_namespace(vars(module)))
 
 
 def module_of(frame: FrameType) -> str:

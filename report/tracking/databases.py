@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -17,10 +18,16 @@ from report.tracking.wrapping import Builtin, Observer, watch_in_callers_scope, 
 
 _SQLITE_DATES = ("current_", "date", "julianday", "strftime", "time", "unixepoch")
 _DUCKDB_PATH_KEYWORDS = ("file_", "path", "param")
+_CHANGES_A_DATABASE = re.compile(r"(?im)(?:^|;)\s*(?:attach|create|import|set|use)\b")
 _STORED_SQL = """
     select sql from duckdb_views() where not internal
     union all select macro_definition from duckdb_functions() where not internal
 """
+_SHARED = {
+    "view from_df from_arrow register create_function cursor default_connection": "used",
+    "register create_function cursor default_connection": "changed",
+    "DuckDBPyRelation.create* DuckDBPyRelation.to_table DuckDBPyRelation.to_view": "changed",
+}
 
 
 def install() -> None:
@@ -87,7 +94,23 @@ def _watch_duckdb(module: ModuleType) -> None:
     for owner in ("", "DuckDBPyConnection.", "DuckDBPyRelation."):
         for names, observe in watched.items():
             patterns = " ".join(owner + name for name in names.split())
+            observe = observe if owner else functools.partial(_on_shared, observe)
             watch_members(module, patterns, observe, watch_in_callers_scope)
+    for patterns, what in _SHARED.items():
+        watch_members(module, patterns, functools.partial(_note_shared, what))
+
+
+def _on_shared(observe: Observer, *args: object, **kwargs: object) -> None:
+    """DuckDB's own functions all work on one database in memory, which outlives a cached call."""
+    _note_shared("used")
+    texts = (value for value in (*args, *kwargs.values()) if isinstance(value, str))
+    if any(map(_CHANGES_A_DATABASE.search, texts)):
+        _note_shared("changed")
+    observe(*args, **kwargs)
+
+
+def _note_shared(what: str, *_: object, **__: object) -> None:
+    recorder.remark("shared database", what)
 
 
 def _on_duckdb(*args: object, **kwargs: object) -> None:

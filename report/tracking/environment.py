@@ -9,8 +9,8 @@ from report.tracking.callers import HOUSEKEEPERS, is_called_by
 from report.tracking.recorder import recorder
 from report.tracking.wrapping import watch
 
-# These read every variable, to hand them on or to find a proxy. What follows from that is seen.
-_READ_ALL = HOUSEKEEPERS | {"urllib.request", "dask.config", "numba.core.config"}
+# These read every variable, to hand them on or to find their own. What follows from that is seen.
+_READ_ALL = HOUSEKEEPERS | {"urllib.request", "dask.config", "numba.core.config", "tqdm.utils"}
 
 
 def install() -> None:

@@ -22,15 +22,17 @@ from report.tracking.wrapping import watch
 # These call stat or scandir, and pass on only names and kinds. Any other caller may use the times.
 _ASK_FOR_KINDS = frozenset(
     """
-    exists lexists isfile isdir islink ismount realpath _joinrealpath samefile is_file is_dir
+    exists lexists isfile islink ismount realpath _joinrealpath samefile is_file
     is_symlink is_fifo is_socket resolve makedirs mkdir walk _walk glob rglob iterdir _iterdir
     _scandir scandir _select_from _iterate_directories select_wildcard select_recursive_step
-    copyfile copymode _samefile _stat
+    copymode _samefile _stat
     """.split()
 )
+_ASK_FOR_FOLDERS = frozenset({"isdir", "is_dir"})
 _PATH_MODULES = ("genericpath", "glob", "ntpath", "os", "pathlib", "posixpath", "shutil")
 # rmtree names files relative to open folders, so it has a hook of its own.
 _PASSED_OVER = HOUSEKEEPERS | {"shutil:rmtree"}
+_OPEN_WHAT_THEY_PROBE = frozenset({"shutil:copyfile"})
 # Callers look a function up in these sets, so its watched form must be in them too.
 _ABILITIES = (
     os.supports_dir_fd,
@@ -74,11 +76,11 @@ def _is_about_paths(frame: FrameType) -> bool:
     return module_of(frame).partition(".")[0] in _PATH_MODULES
 
 
-def _asks_for_kinds() -> bool:
+def _is_asked_by(functions: frozenset[str]) -> bool:
     frame = next(callers())
     if _is_about_paths(frame) and frame.f_code.co_name in ("stat", "lstat") and frame.f_back:
         frame = frame.f_back  # Path.stat only passes the question on
-    return _is_about_paths(frame) and frame.f_code.co_name in _ASK_FOR_KINDS
+    return _is_about_paths(frame) and frame.f_code.co_name in functions
 
 
 def _asks_for_size() -> bool:
@@ -94,9 +96,11 @@ def _asks_for_size() -> bool:
 
 
 def _on_stat(path: object = None, *_: object, **__: object) -> None:
-    if not (name := _relevant(path)):
+    if not (name := _relevant(path)) or is_called_by(_OPEN_WHAT_THEY_PROBE):
         return
-    if _asks_for_kinds():
+    if _is_asked_by(_ASK_FOR_FOLDERS):
+        recorder.read("is folder", name)
+    elif _is_asked_by(_ASK_FOR_KINDS):
         recorder.read("presence", name)
     else:
         recorder.read("size" if _asks_for_size() else "status", name)
@@ -129,7 +133,7 @@ def _on_listdir(path: object) -> None:
 
 
 def _on_scandir(path: object) -> None:
-    _on_listing(path, has_status=not _asks_for_kinds())
+    _on_listing(path, has_status=not _is_asked_by(_ASK_FOR_KINDS))
 
 
 def _on_listing(path: object, has_status: bool) -> None:
@@ -144,8 +148,10 @@ def _on_change(path: object, *_: object) -> None:
         recorder.write("changed", name)
 
 
-def _on_remove_tree(path: object, *_: object) -> None:
+def _on_remove_tree(path: object, relative_to: int | None = None) -> None:
     if (name := as_path(path)) and not is_called_by(HOUSEKEEPERS):
+        if relative_to is None:
+            recorder.write("removed folder", name)
         for folder, _folders, files in os.walk(name):
             for file in files:
                 recorder.write("changed", os.path.join(folder, file))
@@ -175,6 +181,10 @@ def _on_temporary(path: object) -> None:
         recorder.write("scratch", name)
 
 
+def _on_options(path: os.PathLike[str]) -> None:
+    recorder.remark("options taken", os.path.realpath(path))
+
+
 AUDITED: dict[str, Callable[..., None]] = {
     "open": _on_open,
     "os.link": _on_link,
@@ -185,6 +195,7 @@ AUDITED: dict[str, Callable[..., None]] = {
     "os.scandir": _on_scandir,
     "os.symlink": _on_link,
     "os.truncate": _on_change,
+    "report.options": _on_options,
     "shutil.rmtree": _on_remove_tree,
     "tempfile.mkdtemp": _on_temporary,
     "tempfile.mkstemp": _on_temporary,

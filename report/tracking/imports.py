@@ -99,11 +99,10 @@ class _Lookout:
                 recorder.read_path("presence", os.path.join(stem, "__init__.py"))
 
 
-def _on_unpickling(module: str, _name: str) -> None:
+def _on_unpickling(module: str, name: str) -> None:
     """A call that loads an object from a file runs its class, which no code of the call names."""
-    file = getattr(sys.modules.get(module), "__file__", None)
-    if recorder.parts and file and is_users(file) and not is_called_by(_POOL_RECEIVERS):
-        recorder.read_path("source", file)
+    if recorder.parts and not is_called_by(_POOL_RECEIVERS):
+        recorder.remark("unpickled", f"{module}:{name}")
 
 
 AUDITED: dict[str, Callable[..., None]] = {"pickle.find_class": _on_unpickling}

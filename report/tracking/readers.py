@@ -13,7 +13,7 @@ from report.tracking.recorder import recorder
 from report.tracking.wrapping import Observer, watch_members
 
 _PATH_KEYWORDS = """
-    data file filename fname font input_file metadata_path model_file path path_or_buffer
+    base_dir data file filename fname font input_file metadata_path model_file path path_or_buffer
     path_or_filelike path_or_paths profileFilename root_path source where
     """.split()
 _LONGEST_PATH = 4096
@@ -75,6 +75,11 @@ def writes(*args: object, **kwargs: object) -> None:
         recorder.write("made", os.path.expanduser(path))
 
 
+def _adds_files(*args: object, **kwargs: object) -> None:
+    for path in _named(args, kwargs):
+        recorder.write("changed", os.path.expanduser(path))
+
+
 def _opens(*args: object, **kwargs: object) -> None:
     mode = str(kwargs.get("mode", args[1] if len(args) > 1 else "r"))
     (writes if mode.startswith("w") else reads)(*args[:1], **kwargs)
@@ -133,7 +138,7 @@ _WATCHED: dict[str, dict[str, Observer]] = {
         "output_stream create_memory_map": writes,
     },
     "pyarrow.csv": {"read_csv open_csv": reads, "write_csv": writes},
-    "pyarrow.dataset": {"dataset parquet_dataset": reads},
+    "pyarrow.dataset": {"dataset parquet_dataset": reads, "write_dataset": _adds_files},
     "pyarrow.feather": {"read_feather read_table": reads, "write_feather": writes},
     "pyarrow.fs": {
         "FileSystem.open_input_* FileSystem.get_file_info": _unseen_from_users(_ARROW_FILES),

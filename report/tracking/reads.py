@@ -17,6 +17,7 @@ Kind = Literal[
     "presence",  # whether a path is a file, a folder or a link, and to where
     "size",  # that, with its size
     "status",  # that, with its permissions and times
+    "is folder",  # only that, which writers ask of a file that they are about to make
     "folder",  # the names in a folder
     "entries",  # those, each with its status
     "variable",
@@ -42,6 +43,8 @@ class Read(NamedTuple):
                     return file_digest(self.name) if os.path.getsize(self.name) else ""
                 case "presence":
                     return _presence(self.name)
+                case "is folder":
+                    return str(os.path.isdir(self.name))
                 case "size":
                     return f"{_presence(self.name)} {os.path.getsize(self.name)}"
                 case "status":
@@ -66,7 +69,7 @@ class Read(NamedTuple):
                 return f"the files in {shown} changed"
             case "presence" if os.path.islink(self.name):
                 return f"{shown} now links elsewhere"
-            case "presence":
+            case "presence" | "is folder":
                 return f"{shown} came or went"
             case "variable":
                 return f"the environment variable {self.name} changed"

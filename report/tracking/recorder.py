@@ -12,7 +12,7 @@ from report.tracking.fingerprints import stamp
 from report.tracking.libraries import is_platform, record_of
 from report.tracking.originals import keep_original
 from report.tracking.reads import CONTENTS, Kind, Read
-from report.tracking.trace import Event, Remark, Trace, Write, journal_line, read_journals
+from report.tracking.trace import ACTIONS, Event, Remark, Trace, Write, journal_line, read_journals
 
 StrPath = str | os.PathLike[str]
 _SYSTEM = ("/proc/", "/sys/", "/dev/null", "/dev/random", "/dev/urandom", "/dev/std")
@@ -31,6 +31,10 @@ class Journal:
     folder: Path
     originals: Path | None = None
     lineage: str = "job"
+
+    @property
+    def is_of_a_pool(self) -> bool:
+        return self.lineage != Journal.lineage
 
     def for_this_process(self) -> "Journal":
         return Journal(self.folder, self.originals, f"{self.lineage}-{os.getpid()}")
@@ -153,9 +157,12 @@ class Recorder:
 
     def enter(self, event: Event) -> None:
         event = event._replace(time=time.time_ns())
-        if self.journal and self.trace.wants(event.kind, event.name):
-            with self.paused():
-                self.journal.append(event)
+        if journal := self.journal:
+            # A pool's worker serves one cached call after another, and each must learn what it did.
+            is_news_to_a_call = journal.is_of_a_pool and event.kind in ACTIONS
+            if is_news_to_a_call or self.trace.wants(event.kind, event.name):
+                with self.paused():
+                    journal.append(event)
         for trace in (self.trace, *self.parts):
             trace.add(event)
 

@@ -14,6 +14,7 @@ Write = Literal[
     "made",  # written from nothing, so that reading it afterwards is no input
     "changed",  # added to, edited or removed
     "made folder",
+    "removed folder",  # with whatever it held
     "scratch",  # a temporary file or folder
 ]
 Remark = Literal[
@@ -23,7 +24,12 @@ Remark = Literal[
     "warning",
     "effect",  # something that the reuse of a call could not repeat
     "seeded",  # a global random generator
+    "unpickled",  # a class or a function, as module:name
+    "options taken",  # read_table was given this file with a parameter's options
+    "shared database",  # DuckDB's default connection was "used" or "changed"
 ]
+ACTIONS = frozenset({*get_args(Write), "effect"})
+"""Unlike a read, each of these matters again when it is done again."""
 _READS = frozenset(get_args(Kind))
 
 
@@ -68,9 +74,13 @@ class Trace:
         return found | {r: r.state(environment) for r in found if r.kind in ENVIRONMENT}
 
     def written(self) -> list[str]:
-        """The paths that it wrote or removed, but for temporary ones."""
+        """The files that it wrote or removed."""
+        return self.lasting("made", "changed")
+
+    def lasting(self, *kinds: Write) -> list[str]:
+        """The paths of these writes, but for temporary ones."""
         scratch = set(self.names("scratch"))
-        return [name for name in self.names("made", "changed") if not _is_in(name, scratch)]
+        return [name for name in self.names(*kinds) if not is_in(name, scratch)]
 
     def unseen(self) -> list[str]:
         """What it did that may have read files where no hook sees it."""
@@ -91,10 +101,10 @@ class Trace:
         return reasons
 
     def _is_own(self, name: str) -> bool:
-        return bool(self._own) and _is_in(name, self._own)
+        return bool(self._own) and is_in(name, self._own)
 
 
-def _is_in(path: str, places: set[str]) -> bool:
+def is_in(path: str, places: set[str]) -> bool:
     while path not in places:
         if (parent := os.path.dirname(path)) == path:
             return False

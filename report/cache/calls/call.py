@@ -16,7 +16,7 @@ from report.cache.calls import dependencies, entries
 from report.cache.calls.contents import Unsure
 from report.cache.calls.effects import CallTrace, Effects, effects_of, generator_digests, traced
 from report.cache.calls.entries import Entry
-from report.cache.calls.identity import Identity
+from report.cache.calls.identity import Identity, code_digest
 from report.cache.calls.notices import Notices
 from report.project.files import short_name
 from report.tracking.ambient import set_state, state_of
@@ -68,8 +68,7 @@ class _Call:
                 held.enter_context(FileLock(f"{self._variant({})}.lock", is_singleton=True))
             if found := self._reuse():
                 return found[0]
-            with recorder.paused():
-                notices.running(self._why())
+            notices.running(self._why())
             states, started = list(map(state_of, self._generators)), time.time_ns()
             with traced() as trace:
                 result = run()
@@ -95,8 +94,11 @@ class _Call:
             with recorder.paused():
                 entry = Entry.open(file)
                 stamps = {read: stamp(read.name) for read in entry.reads} if entry else {}
-                pieces = entry.read() if entry and not self._change(entry) else None
-            if entry and pieces and (found := self._unpickled(pieces)):
+            if not entry or self._change(entry):
+                continue
+            with recorder.paused():
+                pieces = entry.read()
+            if pieces and (found := self._unpickled(pieces)):
                 for read, state in entry.reads.items():
                     recorder.enter(Event(read.kind, read.name, state, stamps[read]))
                 result, effects = found
@@ -118,20 +120,31 @@ class _Call:
             return f"{name} changed"
         if entry.inputs not in (None, self._inputs):
             return "the report's inputs changed"
-        for read, then in entry.reads.items():
-            if read.state(os.environ) != then:
-                return read.change(short_name(Path(read.name), context.root))
+        with recorder.paused():
+            for read, then in entry.reads.items():
+                if read.state(os.environ) != then:
+                    return read.change(short_name(Path(read.name), context.root))
+        for name, then in entry.loaded.items():  # not paused, since this may import a module
+            with suppress(Unsure):
+                if code_digest(name) == then:
+                    continue
+            return f"{name.partition(':')[2]}, which it loads from a pickle, changed"
         return ""
 
     def _why(self) -> str:
-        latest = next(iter(entries.entry_files(self._folder, "*/*")), None)
-        if not (entry := latest and Entry.open(latest)):
+        with recorder.paused():
+            latest = next(iter(entries.entry_files(self._folder, "*/*")), None)
+            entry = Entry.open(latest) if latest else None
+        if not entry:
             return "it is not in the cache with these arguments"
         if change := self._change(entry):
             return change
         if entry.file.parent == self._variant({}):
             return "its entry in the cache cannot be read"
-        return "it draws from a global random generator, whose state is another"
+        return (
+            "it draws from a global random generator, whose state is another; "
+            "seed that, or give each model and split a random_state"
+        )
 
     @property
     def _inputs(self) -> list[str] | None:
@@ -151,13 +164,17 @@ class _Call:
         drawn_from = {
             name: trace.generators[name] for name in effects.global_states.keys() - effects.seeded
         }
-        file = entries.entry_file(self._variant(drawn_from), _name(sorted(reads.items())))
+        loaded = {name: code for name in trace.names("unpickled") if (code := code_digest(name))}
+        conditions = _name([sorted(reads.items()), loaded])
+        file = entries.entry_file(self._variant(drawn_from), conditions)
         inputs = self._inputs if trace.unseen() else None
         with recorder.paused():
             if (size := sum(piece.nbytes for piece in pieces)) > entries.limit():
                 raise Unsure(f"its result is over the limit that {entries.LIMIT_VARIABLE} sets")
             try:
-                Entry(file, self._identity.parts, reads, inputs, time.time_ns()).write(pieces)
+                Entry(file, self._identity.parts, loaded, reads, inputs, time.time_ns()).write(
+                    pieces
+                )
                 _trimmer.note_added(self._context.calls, size)
             except OSError as error:
                 raise Unsure(f"the cache cannot be written ({error.strerror})") from None

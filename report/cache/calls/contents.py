@@ -22,7 +22,7 @@ import xxhash
 from report.cache.calls.bytecode import outline
 from report.cache.calls.decorator import Cached
 from report.tracking.ambient import global_generator
-from report.tracking.callers import is_users_namespace
+from report.tracking.callers import is_users_code, is_users_namespace
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, type(...)})
 GLOBAL_GENERATORS = ("random", "numpy.random")
@@ -105,6 +105,8 @@ class Contents:
     def _function_parts(self, function: FunctionType) -> tuple[object, ...]:
         if is_users_namespace(function.__globals__):
             self._reach(function)
+        elif function.__globals__ is vars(functools) and "registry" in vars(function):
+            return (vars(function)["registry"],)  # singledispatch, without its cache
         cells = [_held_in(cell) for cell in function.__closure__ or ()]
         defaults = function.__defaults__, function.__kwdefaults__
         return _flat(outline(function.__code__).steps), defaults, cells, vars(function)
@@ -139,11 +141,8 @@ def _array_parts(array: Any) -> Iterator[object]:
 
 def _is_a_librarys(value: FunctionType | type) -> bool:
     """Whether its name says what it is, given the library's version."""
-    module = sys.modules.get(value.__module__)
-    if isinstance(value, type):
-        return not (module and is_users_namespace(vars(module)))
-    is_at_top = "<" not in value.__qualname__
-    return is_at_top and bool(module) and not is_users_namespace(vars(module))
+    is_at_top = "<" not in value.__qualname__ and value.__module__ in sys.modules
+    return (isinstance(value, type) or is_at_top) and not is_users_code(value)
 
 
 def _held_in(cell: Any) -> object:

@@ -1,17 +1,17 @@
 """The files, variables and libraries that a call depended on."""
 
-from typing import get_args
-
 from report.cache.calls.contents import Unsure
 from report.cache.calls.effects import CallTrace
 from report.tracking.readers import note_source
 from report.tracking.reads import Read
 from report.tracking.recorder import recorder
-from report.tracking.trace import Event, Trace, Write
+from report.tracking.trace import ACTIONS, Event, Trace
 
-_OF_DATA = ("file", "log", "folder", "entries", "presence", "size", "status", "clock")
+_OF_DATA = ("file", "log", "folder", "entries", "presence", "is folder", "size", "status", "clock")
 _LASTING = ("library", "unseen library")
-_WRITES = get_args(Write)
+_SHARED_TABLES = (
+    "it uses DuckDB's default connection, whose tables outlive it; use duckdb.connect()"
+)
 
 
 def complete(trace: CallTrace, started: int, leans_on_earlier_reads: bool) -> None:
@@ -34,6 +34,9 @@ def reads_of(trace: CallTrace, inputs: list[str] | None) -> dict[Read, str]:
     """`inputs` are the paths that the user has declared, if any are."""
     reasons = trace.reasons_to_repeat(has_declared_inputs=inputs is not None)
     reasons += [f"it {effect}" for effect in trace.names("effect")]
+    is_shared_changed = "changed" in recorder.trace.names("shared database")
+    if is_shared_changed and "used" in trace.names("shared database"):
+        reasons.append(_SHARED_TABLES)
     with recorder.paused():
         reasons += [f"{name} changed while it ran" for name in trace.changed_meanwhile()]
     if reasons:
@@ -48,7 +51,7 @@ def reads_of(trace: CallTrace, inputs: list[str] | None) -> dict[Read, str]:
 
 def _may_have_served(event: Event, started: int) -> bool:
     """A pool's worker reports each read once, so an earlier one may have served this call too."""
-    return event.time > started if event.kind in _WRITES else event.kind != "source"
+    return event.time > started if event.kind in ACTIONS else event.kind != "source"
 
 
 def _is_of_data(event: Event) -> bool:

@@ -1,6 +1,7 @@
 """What a call does besides returning, which a reuse of it must do too."""
 
 import os
+import shutil
 import sys
 import warnings
 from collections.abc import Iterator
@@ -15,10 +16,11 @@ from report.cache.calls.contents import GLOBAL_GENERATORS, Unsure
 from report.tracking.ambient import global_generator, note_seeding, set_state, state_of
 from report.tracking.fingerprints import value_digest
 from report.tracking.recorder import recorder
-from report.tracking.trace import Trace
+from report.tracking.trace import Event, Trace, is_in
 
 Said = tuple[str | type[Warning], str]
 """Text, with the name of its stream or the category of its warning."""
+_PASSED_ON = ("options taken", "shared database", "unpickled")
 
 
 class CallTrace(Trace):
@@ -32,6 +34,7 @@ class CallTrace(Trace):
 @dataclass(frozen=True)
 class Effects:
     said: list[Said]
+    removed_folders: list[str]
     folders: list[str]
     files: dict[str, bytes]
     variables: dict[str, str | None]
@@ -41,8 +44,12 @@ class Effects:
     """Those that it seeded before it drew, so that their earlier state does not matter."""
     states: list[Any]
     """Of the generators that it was given or reaches."""
+    remarks: list[Event]
+    """What the run and any call around this one need to know of it."""
 
     def repeat(self, generators: list[Any]) -> None:
+        for folder in self.removed_folders:
+            shutil.rmtree(folder, ignore_errors=True)
         for folder in self.folders:
             os.makedirs(folder, exist_ok=True)
         for file, content in self.files.items():
@@ -59,6 +66,8 @@ class Effects:
             set_state(global_generator(module), state)
         for generator, state in zip(generators, self.states, strict=True):
             set_state(generator, state)
+        for remark in self.remarks:
+            recorder.enter(remark)
         for where, text in self.said:
             if isinstance(where, str):
                 getattr(sys, where).write(text)
@@ -67,9 +76,12 @@ class Effects:
 
 
 def effects_of(trace: CallTrace, generators: list[Any]) -> Effects:
-    made = trace.names("made")
-    if edited := next((name for name in trace.written() if name not in made), None):
-        raise Unsure(f"it adds to or removes {os.path.basename(edited)}")
+    made, removed = trace.names("made"), trace.lasting("removed folder")
+    with recorder.paused():
+        for name in trace.written():
+            is_gone_with_its_folder = is_in(name, set(removed)) and not os.path.lexists(name)
+            if os.path.isdir(name) or not (name in made or is_gone_with_its_folder):
+                raise Unsure(f"it adds to or removes {os.path.basename(name)}")
     before, after = trace.environment, _environment()
     first_seedings = {e.name: e.state for e in trace.events if e.kind == "seeded"}
     seeded = [name for name, state in first_seedings.items() if state == trace.generators[name]]
@@ -77,6 +89,7 @@ def effects_of(trace: CallTrace, generators: list[Any]) -> Effects:
     with recorder.paused():
         return Effects(
             said=trace.said,
+            removed_folders=removed,
             folders=list(filter(os.path.isdir, trace.names("made folder"))),
             files={name: Path(name).read_bytes() for name in made if os.path.isfile(name)},
             variables={n: after.get(n) for n in before | after if before.get(n) != after.get(n)},
@@ -85,6 +98,7 @@ def effects_of(trace: CallTrace, generators: list[Any]) -> Effects:
             },
             seeded=seeded,
             states=list(map(state_of, generators)),
+            remarks=[event for event in trace.events if event.kind in _PASSED_ON],
         )
 
 

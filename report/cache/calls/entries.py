@@ -29,6 +29,8 @@ class Entry:
 
     file: Path
     parts: dict[str, str]
+    loaded: dict[str, str]
+    """A digest for each of the user's classes and functions that it took from a pickle."""
     reads: dict[Read, str]
     inputs: list[str] | None
     """The declared inputs, if it rests on them."""
@@ -39,8 +41,9 @@ class Entry:
         with suppress(OSError, ValueError, TypeError, KeyError), file.open("rb") as stream:
             stream.readline()
             head = json.loads(stream.readline())
+            parts, loaded = dict(head["parts"]), dict(head["loaded"])
             reads = from_rows(head["reads"])
-            return cls(file, dict(head["parts"]), reads, head["inputs"], int(head["written"]))
+            return cls(file, parts, loaded, reads, head["inputs"], int(head["written"]))
         return None
 
     def read(self) -> list[memoryview] | None:

@@ -4,20 +4,29 @@ import importlib.util
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import reduce
 from types import FunctionType, ModuleType
 from typing import Any
 
 from report.cache.calls.bytecode import Outline, names_in_text, outline
 from report.cache.calls.contents import ATOMS, Contents, Unsure
-from report.tracking.ambient import settings
-from report.tracking.callers import is_users_namespace
+from report.tracking.ambient import extensions, settings
+from report.tracking.callers import is_users_code, is_users_namespace
+from report.tracking.fingerprints import digest
 from report.tracking.libraries import is_users
 from report.tracking.recorder import recorder
 
 Namespace = Mapping[str, Any]
 # With these, code can reach a global or a module without naming it.
 _ANY_GLOBAL = {"eval", "exec", "globals"}
-_ANY_MODULE = {"__import__", "import_module", "modules", "f_globals", "__globals__"}
+_ANY_MODULE = {
+    "__import__",
+    "import_module",
+    "modules",
+    "f_globals",
+    "__globals__",
+    "__subclasses__",
+}
 _LONGEST_FORMULA = 10_000
 
 
@@ -30,10 +39,13 @@ class Identity:
         """The arguments and the globals, by name."""
         self._waiting: list[str] = []
         self._reaches_any_module = False
+        self._extensions = extensions()
         try:
             self.arguments = self.contents.digest(dict(arguments)).hex()
             self.parts = {"its code": self.contents.digest(function).hex()}
             self._reach_names_in(arguments, getattr(function, "__globals__", {}))
+            for name, value in settings().items():
+                self.parts[name] = self.contents.digest(value).hex()
             for name in self._waiting:  # grows as helpers are found
                 self.parts[name] = self.contents.digest(self.values[name]).hex()
         except RecursionError:
@@ -41,7 +53,7 @@ class Identity:
         if self._reaches_any_module:
             imported = sorted(recorder.sources.items())
             self.parts["a module that it may import"] = self.contents.digest(imported).hex()
-        self.parts["a library's settings or the folder"] = self.contents.digest(settings()).hex()
+            self.contents.leans_on_earlier_reads = True  # a module may have read its settings
 
     def first_difference(self, parts: Mapping[str, str]) -> str:
         names = (
@@ -57,6 +69,9 @@ class Identity:
         for path in code.paths:
             self._reach_path(namespace, *path)
         self._reach_imports(code, namespace)
+        for key, extension in self._extensions.items():
+            if key.rpartition(".")[2] in code.names:
+                self._add(key, extension)
         if any(path[0] in _ANY_GLOBAL for path in code.paths):
             self._reach_all(namespace)
         self._reaches_any_module |= bool(code.names & _ANY_MODULE)
@@ -71,9 +86,13 @@ class Identity:
         if name not in namespace:
             return
         value = namespace[name]
-        if members and _is_users_module(value) and members[0] in vars(value):
+        if members and _has_users_member(value, members[0]):
             self._reach_path(vars(value), *members)
-        elif (key := f"{namespace.get('__name__')}:{name}") not in self.values:
+        else:
+            self._add(f"{namespace.get('__name__')}:{name}", value)
+
+    def _add(self, key: str, value: object) -> None:
+        if key not in self.values:
             self.values[key] = value
             self._waiting.append(key)
 
@@ -100,8 +119,26 @@ class Identity:
         return {name: value for name, value in self.values.items() if type(value) not in ATOMS}
 
 
+def code_digest(name: str) -> str:
+    """Of the class or function that a pickle calls `module:name`, or nothing for a library's."""
+    module, _, path = name.partition(":")
+    try:
+        found = reduce(getattr, path.split("."), importlib.import_module(module))
+    except (ImportError, AttributeError):
+        return ""
+    is_the_users = _is_users_module(sys.modules[module])
+    return digest(repr(Identity(found, {}).parts)) if is_the_users else ""
+
+
 def _is_users_module(value: object) -> bool:
     return isinstance(value, ModuleType) and is_users_namespace(vars(value))
+
+
+def _has_users_member(module: object, name: str) -> bool:
+    """A library's module has one if the user has put a function there."""
+    if not isinstance(module, ModuleType) or name not in vars(module):
+        return False
+    return _is_users_module(module) or is_users_code(vars(module)[name])
 
 
 def _is_users_package(name: str) -> bool:
