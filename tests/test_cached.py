@@ -77,7 +77,7 @@ def test_outside_a_build_it_is_a_plain_call():
 
 
 EFFECTS = """
-    import dataclasses, functools, logging, os, random, sys, threading, warnings
+    import dataclasses, functools, logging, os, random, sys, threading, uuid, warnings
     from pathlib import Path
     import numpy as np, pandas as pd, report
 
@@ -102,6 +102,9 @@ EFFECTS = """
 
     @report.cached
     def unseeded(): return np.random.default_rng().random()
+
+    @report.cached
+    def names(): return uuid.uuid4()
 
     @report.cached
     def appends(items): items.append(1)
@@ -146,7 +149,7 @@ EFFECTS = """
         return found | {
             "global": [draws(), draws(), random.random()],
             "given": [draws_from(generator), draws_from(generator), generator.random()],
-            "differ": unseeded() != unseeded(),
+            "differ": unseeded() != unseeded() and names() != names(),
             "changed": [items, SEEN],
             "rows": len(filters(pd.DataFrame({"n": [1, 2, 3], "name": list("abc")}))),
             "loaded": loaded(),
@@ -182,6 +185,7 @@ def test_a_reuse_leaves_the_experiment_where_a_run_would(project):
         "appends",
         "counts",
         "locks",
+        "names",
         "unseeded",
     }
     assert project.report("a").values == expected
@@ -249,6 +253,34 @@ def test_a_call_depends_on_what_it_reaches_through_libraries_and_pickles(project
         assert values == dict.fromkeys(values, n) and len(values) == 9
     assert len(ran) == 1  # only the one that uses DuckDB's shared tables is never kept
     assert project.call("build", "--no-pdf").stdout.startswith("Up to date")
+
+
+def test_a_call_depends_only_on_the_settings_that_it_takes(project):
+    source = """
+        import logging, report, types
+        CONFIG = {"model": {"depth": 1, "title": "old"}}
+        PATHS = types.SimpleNamespace(folds=2, title="old")
+        class Training:
+            rate, title = 3, "old"
+            @classmethod
+            def label(cls): return cls.title
+        @report.cached
+        def fit():
+            logging.basicConfig(filename="run.log")
+            return [CONFIG["model"]["depth"], PATHS.folds, Training.rate]
+        @report.cached
+        def titles(): return [CONFIG["model"].get("title"), Training.label()]
+        def run(): return {"found": fit() + titles()}
+        """
+    project.write({"experiments/a.py": source}).build()
+    assert [call for call, _ in calls(edit(project, "experiments/a.py", '"old"', '"new"'))] == [
+        "titles()"
+    ]
+    assert calls(edit(project, "experiments/a.py", "= 3,", "= 4,"))[0] == (
+        "fit()",
+        "Training.rate changed",
+    )
+    assert project.report("a").values == {"found": [1, 2, 4, "new", "new"]}
 
 
 def test_each_call_learns_what_a_pools_worker_did_for_it(project):

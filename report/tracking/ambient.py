@@ -8,7 +8,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from report.tracking.callers import is_importing, is_users_code
+from report.tracking.callers import callers, is_importing, is_users_code, is_users_namespace
 from report.tracking.fingerprints import value_digest
 from report.tracking.imports import when_imported
 from report.tracking.recorder import recorder
@@ -33,6 +33,8 @@ _EFFECTS = {
     "matplotlib.figure": ("Figure.__init__", "draws a figure"),
     "matplotlib.pyplot": ("gcf", "draws a figure"),
 }
+# Libraries use these for names and keys, which have no bearing on results.
+_CHANCE = {"os": "urandom", "secrets": "choice randbelow token_*", "uuid": "uuid1 uuid4 uuid7"}
 _defaults: dict[str, Mapping[str, object]] = {}
 
 
@@ -43,6 +45,9 @@ def install() -> None:
         when_imported(
             library, partial(watch_members, patterns=member, observe=partial(_on_effect, effect))
         )
+    for library, members in _CHANCE.items():
+        when_imported(library, partial(watch_members, patterns=members, observe=_on_chance))
+    watch(random.Random, "__init__", _on_own_generator)
     watch(random, "seed", partial(_on_seed, "random"))
     when_imported("numpy.random", _watch_numpy)
 
@@ -140,6 +145,16 @@ def _on_new_generator(*args: object, **kwargs: object) -> None:
     seed = next(iter([*args, *kwargs.values()]), None)
     if seed is None and not is_importing():  # SciPy draws the examples in its docstrings
         _on_effect("draws random numbers with no seed")
+
+
+def _on_own_generator(_generator: object, x: object = None) -> None:
+    if x is None:
+        _on_chance()
+
+
+def _on_chance(*_: object, **__: object) -> None:
+    if is_users_namespace(next(callers()).f_globals):
+        _on_new_generator()
 
 
 def _on_effect(effect: str, *_: object, **__: object) -> None:

@@ -114,6 +114,8 @@ def _on_probe(path: object = None, *_: object, **__: object) -> None:
 def _on_open(path: object, _mode: str | None, flags: int) -> None:
     if not (name := _relevant(path)):
         return
+    if flags & os.O_WRONLY and is_called_by({"logging:_open"}):
+        recorder.remark("logged to", name)
     if flags & os.O_EXCL:
         recorder.read("presence", name)
         if not os.path.lexists(name):

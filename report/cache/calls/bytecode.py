@@ -2,10 +2,9 @@
 
 import dis
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
 from types import CodeType
 
 _GLOBAL = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS", "STORE_GLOBAL", "DELETE_GLOBAL"}
@@ -18,10 +17,20 @@ _QUERY_VARIABLE = re.compile(rf"@({_NAME.pattern})")
 
 
 @dataclass(frozen=True)
+class Key:
+    """The text in square brackets, as in CONFIG["seed"]."""
+
+    text: str
+
+
+Path = tuple[str, *tuple[str | Key, ...]]
+
+
+@dataclass(frozen=True)
 class Outline:
     steps: tuple[object, ...]
-    paths: tuple[tuple[str, ...], ...]
-    """Each global that it uses, with the attributes that it takes straight from it."""
+    paths: tuple[Path, ...]
+    """Each global that it uses, with the attributes and items that it takes straight from it."""
     imports: tuple[tuple[str, tuple[str, ...], int], ...]
     """Each import's module, names and number of dots."""
     names: frozenset[str]
@@ -31,11 +40,11 @@ class Outline:
 def outline(code: CodeType) -> Outline:
     found = [step for step in dis.get_instructions(code) if step.opname not in _PADDING]
     inner = [outline(value) for value in code.co_consts if isinstance(value, CodeType)]
-    paths, imports = [], []
+    paths: list[Path] = []
+    imports = []
     for at, step in enumerate(found):
         if step.opname in _GLOBAL:
-            members = takewhile(lambda later: later.opname in _MEMBER, found[at + 1 :])
-            paths.append((step.argval, *(member.argval for member in members)))
+            paths.append((str(step.argval), *_members(found[at + 1 :])))
         elif step.opname == "IMPORT_NAME":
             imports.append((step.argval, found[at - 1].argval or (), found[at - 2].argval))
         elif step.opcode in dis.hasconst and isinstance(step.argval, str):
@@ -51,6 +60,22 @@ def outline(code: CodeType) -> Outline:
 
 def names_in_text(text: str) -> Iterator[str]:
     yield from (_NAME if _FORMULA_OR_SQL.search(text) else _QUERY_VARIABLE).findall(text)
+
+
+def _members(steps: Sequence[dis.Instruction]) -> Iterator[str | Key]:
+    later = iter(steps)
+    for step in later:
+        is_text = step.opname == "LOAD_CONST" and isinstance(step.argval, str)
+        if step.opname in _MEMBER:
+            yield step.argval
+        elif is_text and _takes_an_item(next(later)):
+            yield Key(step.argval)
+        else:
+            return
+
+
+def _takes_an_item(step: dis.Instruction) -> bool:
+    return step.opname == "BINARY_SUBSCR" or (step.opname, step.argrepr) == ("BINARY_OP", "[]")
 
 
 def _step(step: dis.Instruction) -> tuple[str, object]:

@@ -76,9 +76,10 @@ class Effects:
 
 
 def effects_of(trace: CallTrace, generators: list[Any]) -> Effects:
-    made, removed = trace.names("made"), trace.lasting("removed folder")
+    logs, removed = trace.names("logged to"), trace.lasting("removed folder")
+    made = [name for name in trace.names("made") if name not in logs]
     with recorder.paused():
-        for name in trace.written():
+        for name in sorted(set(trace.written()).difference(logs)):
             is_gone_with_its_folder = is_in(name, set(removed)) and not os.path.lexists(name)
             if os.path.isdir(name) or not (name in made or is_gone_with_its_folder):
                 raise Unsure(f"it adds to or removes {os.path.basename(name)}")

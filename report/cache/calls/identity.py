@@ -1,14 +1,16 @@
 """What makes a call the same call: its arguments, its code and all that the code reaches."""
 
 import importlib.util
+import inspect
 import sys
+from argparse import Namespace as Arguments
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import reduce
-from types import FunctionType, ModuleType
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-from report.cache.calls.bytecode import Outline, names_in_text, outline
+from report.cache.calls.bytecode import Key, Outline, names_in_text, outline
 from report.cache.calls.contents import ATOMS, Contents, Unsure
 from report.tracking.ambient import extensions, settings
 from report.tracking.callers import is_users_code, is_users_namespace
@@ -27,6 +29,7 @@ _ANY_MODULE = {
     "__globals__",
     "__subclasses__",
 }
+_BAGS = (Arguments, SimpleNamespace)
 _LONGEST_FORMULA = 10_000
 
 
@@ -59,7 +62,7 @@ class Identity:
         names = (
             name for name in {**self.parts, **parts} if self.parts.get(name) != parts.get(name)
         )
-        return next(names, "").rpartition(":")[2]
+        return next(names, "").split(":", 1)[-1]
 
     def _reach(self, found: FunctionType | ModuleType) -> None:
         if isinstance(found, ModuleType):
@@ -81,15 +84,22 @@ class Identity:
             if not name.startswith("__"):
                 self._reach_path(namespace, name)
 
-    def _reach_path(self, namespace: Namespace, name: str, *members: str) -> None:
-        """Of one of the user's modules, only the members that are taken from it."""
+    def _reach_path(self, namespace: Namespace, name: str, *members: str | Key) -> None:
+        """Of the user's modules and settings, only the members that are taken from them."""
         if name not in namespace:
             return
         value = namespace[name]
-        if members and _has_users_member(value, members[0]):
-            self._reach_path(vars(value), *members)
-        else:
-            self._add(f"{namespace.get('__name__')}:{name}", value)
+        if members and isinstance(first := members[0], str) and _has_users_member(value, first):
+            self._reach_path(vars(value), first, *members[1:])
+            return
+        for member in members:
+            if isinstance(member, Key) and type(value) is dict and member.text in value:
+                name, value = f"{name}[{member.text!r}]", value[member.text]
+            elif isinstance(member, str) and _is_plain_attribute(value, member):
+                name, value = f"{name}.{member}", vars(value)[member]
+            else:
+                break
+        self._add(f"{namespace.get('__name__')}:{name}", value)
 
     def _add(self, key: str, value: object) -> None:
         if key not in self.values:
@@ -139,6 +149,18 @@ def _has_users_member(module: object, name: str) -> bool:
     if not isinstance(module, ModuleType) or name not in vars(module):
         return False
     return _is_users_module(module) or is_users_code(vars(module)[name])
+
+
+def _is_plain_attribute(owner: object, name: str) -> bool:
+    """Whether the user's class or object simply holds it, so that taking it runs no code."""
+    kind = type(owner)
+    if not (is_users_code(owner if kind is type else kind) or kind in _BAGS):
+        return False
+    held = getattr(owner, "__dict__", {})
+    if name not in held or hasattr(type(held[name]), "__get__"):
+        return False
+    is_intercepted = isinstance(inspect.getattr_static(kind, "__getattribute__"), FunctionType)
+    return not is_intercepted and not inspect.isdatadescriptor(getattr(kind, name, None))
 
 
 def _is_users_package(name: str) -> bool:
