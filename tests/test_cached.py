@@ -123,7 +123,7 @@ EFFECTS = """
     def filters(frame): return frame.query("n > @LIMIT")
 
     @functools.cache
-    def load(): return Path("data/n").read_text()
+    def load(): return Path("data/n").read_text() + os.getenv("UNIT", "")
 
     @report.cached
     def loaded(): return load()
@@ -195,6 +195,8 @@ def test_a_reuse_leaves_the_experiment_where_a_run_would(project):
     edit(project, "experiments/a.py", "[], 1,", "[], 2,")
     edit(project, "experiments/a.py", "return 2", "return 5").write({"data/n": "2"}).build()
     assert project.report("a").values == expected | {"rows": 1, "rate": 15, "loaded": "2"}
+    project.build(env={"UNIT": "m"})
+    assert project.report("a").values["loaded"] == "2m"
 
 
 AT_A_DISTANCE = """
@@ -293,17 +295,22 @@ def test_each_call_learns_what_a_pools_worker_did_for_it(project):
         def saves(n): Parallel(2)(delayed(save)(n) for _ in range(4))
         @report.cached
         def after(): return 1
+        @report.cached
+        def loads(): return Parallel(2)([delayed(Path("by worker").read_text)()])[0]
         def unseeded():
             import numpy
             numpy.random.default_rng()
         def run():
             found = [saves(n) or Path("saved").read_text() for n in range(4)]
             Parallel(2)([delayed(unseeded)()])
-            return {"found": found, "after": after()}
+            Parallel(2)(delayed(Path("by worker").write_text)("old") for _ in range(50))
+            return {"found": found, "after": after(), "loaded": loads()}
         """
     project.write({"experiments/a.py": source}).build()
     assert calls(edit(project, "experiments/a.py", "def run", "# A comment.\ndef run")) == []
     assert project.report("a").values["found"] == list("0123")
+    edit(project, "experiments/a.py", '"old"', '"new"').build()
+    assert project.report("a").values["loaded"] == "new"
 
 
 def test_a_files_options_must_reach_read_table_if_only_in_a_reused_call(project):

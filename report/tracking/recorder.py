@@ -157,13 +157,13 @@ class Recorder:
 
     def enter(self, event: Event) -> None:
         event = event._replace(time=time.time_ns())
-        if journal := self.journal:
-            # A pool's worker serves one cached call after another, and each must learn what it did.
-            is_news_to_a_call = journal.is_of_a_pool and event.kind in ACTIONS
-            if is_news_to_a_call or self.trace.wants(event.kind, event.name):
-                with self.paused():
-                    journal.append(event)
-        for trace in (self.trace, *self.parts):
+        if self.journal and self.trace.wants(event.kind, event.name):
+            with self.paused():
+                self.journal.append(event)
+        # A pool's worker serves one cached call after another. It forgets what it does, so that
+        # each call learns of its own writes, and of its reads of what was written for another.
+        is_forgotten = self.journal and self.journal.is_of_a_pool and event.kind in ACTIONS
+        for trace in self.parts if is_forgotten else (self.trace, *self.parts):
             trace.add(event)
 
 

@@ -29,7 +29,7 @@ Remark = Literal[
     "options taken",  # read_table was given this file with a parameter's options
     "shared database",  # DuckDB's default connection was "used" or "changed"
 ]
-ACTIONS = frozenset({*get_args(Write), "effect"})
+ACTIONS = frozenset({"made", "changed", "made folder", "removed folder", "effect"})
 """Unlike a read, each of these matters again when it is done again."""
 _READS = frozenset(get_args(Kind))
 

@@ -3,7 +3,7 @@
 from report.cache.calls.contents import Unsure
 from report.cache.calls.effects import CallTrace
 from report.tracking.readers import note_source
-from report.tracking.reads import Read
+from report.tracking.reads import ENVIRONMENT, Read
 from report.tracking.recorder import recorder
 from report.tracking.trace import ACTIONS, Event, Trace
 
@@ -55,7 +55,7 @@ def _may_have_served(event: Event, started: int) -> bool:
 
 
 def _is_of_data(event: Event) -> bool:
-    return event.kind in _OF_DATA or event.kind in ("unseen", "unrepeatable")
+    return event.kind in (*_OF_DATA, *ENVIRONMENT, "unseen", "unrepeatable")
 
 
 def _is_a_thread_count(read: Read) -> bool:
