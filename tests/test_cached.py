@@ -204,7 +204,7 @@ AT_A_DISTANCE = """
     from pathlib import Path
     import duckdb, numpy as np, pandas as pd, report
 
-    N = {n}
+    N, QUERIES = {n}, ["n < @N"]
     duckdb.sql(f"create table numbers as select {{N}}")
     pd.DataFrame.number = lambda frame: N
     np.number_of = functools.wraps(np.sum)(lambda: N)
@@ -228,6 +228,7 @@ AT_A_DISTANCE = """
 
     CALLS = {{
         "table": lambda: duckdb.sql("from numbers").fetchall()[0][0],
+        "query": lambda: len(pd.DataFrame({{"n": range(5)}}).query(QUERIES[0])),
         "method": lambda: pd.DataFrame().number(),
         "function": lambda: np.number_of(),
         "accessor": lambda: pd.Series([0]).own.number,
@@ -252,7 +253,7 @@ def test_a_call_depends_on_what_it_reaches_through_libraries_and_pickles(project
         project.write({"experiments/a.py": AT_A_DISTANCE.format(n=n)})
         ran = calls(project)
         values = project.report("a").values
-        assert values == dict.fromkeys(values, n) and len(values) == 9
+        assert values == dict.fromkeys(values, n) and len(values) == 10
     assert len(ran) == 1  # only the one that uses DuckDB's shared tables is never kept
     assert project.call("build", "--no-pdf").stdout.startswith("Up to date")
 

@@ -1,5 +1,7 @@
 """The files, variables and libraries that a call depended on."""
 
+from os.path import basename
+
 from report.cache.calls.contents import Unsure
 from report.cache.calls.effects import CallTrace
 from report.tracking.readers import note_source
@@ -38,7 +40,7 @@ def reads_of(trace: CallTrace, inputs: list[str] | None) -> dict[Read, str]:
     if is_shared_changed and "used" in trace.names("shared database"):
         reasons.append(_SHARED_TABLES)
     with recorder.paused():
-        reasons += [f"{name} changed while it ran" for name in trace.changed_meanwhile()]
+        reasons += [f"{basename(name)} changed while it ran" for name in trace.changed_meanwhile()]
     if reasons:
         raise Unsure(reasons[0])
     if trace.unseen():

@@ -4,11 +4,11 @@ import importlib.util
 import inspect
 import sys
 from argparse import Namespace as Arguments
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from types import FunctionType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from report.cache.calls.bytecode import Key, Outline, names_in_text, outline
 from report.cache.calls.contents import ATOMS, Contents, Unsure
@@ -30,7 +30,7 @@ _ANY_MODULE = {
     "__subclasses__",
 }
 _BAGS = (Arguments, SimpleNamespace)
-_LONGEST_FORMULA = 10_000
+_LONGEST_FORMULA, _MOST_FORMULAS = 10_000, 1_000
 
 
 class Identity:
@@ -46,7 +46,8 @@ class Identity:
         try:
             self.arguments = self.contents.digest(dict(arguments)).hex()
             self.parts = {"its code": self.contents.digest(function).hex()}
-            self._reach_names_in(arguments, getattr(function, "__globals__", {}))
+            for value in arguments.values():
+                self._reach_names_in(value, getattr(function, "__globals__", {}))
             for name, value in settings().items():
                 self.parts[name] = self.contents.digest(value).hex()
             for name in self._waiting:  # grows as helpers are found
@@ -70,7 +71,7 @@ class Identity:
             return
         code, namespace = outline(found.__code__), found.__globals__
         for path in code.paths:
-            self._reach_path(namespace, *path)
+            self._reach_names_in(self._reach_path(namespace, *path), namespace)
         self._reach_imports(code, namespace)
         for key, extension in self._extensions.items():
             if key.rpartition(".")[2] in code.names:
@@ -84,14 +85,13 @@ class Identity:
             if not name.startswith("__"):
                 self._reach_path(namespace, name)
 
-    def _reach_path(self, namespace: Namespace, name: str, *members: str | Key) -> None:
+    def _reach_path(self, namespace: Namespace, name: str, *members: str | Key) -> object:
         """Of the user's modules and settings, only the members that are taken from them."""
         if name not in namespace:
-            return
+            return None
         value = namespace[name]
         if members and isinstance(first := members[0], str) and _has_users_member(value, first):
-            self._reach_path(vars(value), first, *members[1:])
-            return
+            return self._reach_path(vars(value), first, *members[1:])
         for member in members:
             if isinstance(member, Key) and type(value) is dict and member.text in value:
                 name, value = f"{name}[{member.text!r}]", value[member.text]
@@ -100,16 +100,20 @@ class Identity:
             else:
                 break
         self._add(f"{namespace.get('__name__')}:{name}", value)
+        return value
 
     def _add(self, key: str, value: object) -> None:
         if key not in self.values:
             self.values[key] = value
             self._waiting.append(key)
 
-    def _reach_names_in(self, arguments: Mapping[str, Any], namespace: Namespace) -> None:
-        for value in arguments.values():
-            if isinstance(value, str) and len(value) < _LONGEST_FORMULA:
-                for name in names_in_text(value):
+    def _reach_names_in(self, value: object, namespace: Namespace) -> None:
+        """Those in a formula or a query, or in a short list or dict of them."""
+        held = list(value.values()) if type(value) is dict else value
+        is_short_list = isinstance(held, list | tuple) and len(held) <= _MOST_FORMULAS
+        for text in cast(Sequence[object], held) if is_short_list else [held]:
+            if isinstance(text, str) and len(text) < _LONGEST_FORMULA:
+                for name in names_in_text(text):
                     self._reach_path(namespace, name)
 
     def _reach_imports(self, code: Outline, namespace: Namespace) -> None:
