@@ -21,7 +21,7 @@ EXPERIMENTS = {
 
         def run():
             found = {"joblib": Parallel(2)([delayed(read)("joblib")])[0]}
-            for method in multiprocessing.get_all_start_methods():
+            for method in ("fork", "spawn", "forkserver"):
                 pool = ProcessPoolExecutor(1, multiprocessing.get_context(method))  # never closed
                 found[method] = pool.submit(read, method).result()
             found["thread"] = ThreadPoolExecutor().submit(read, "thread").result()

@@ -21,9 +21,15 @@ def users_code(what: str = "The experiment failed", root: Path | None = None) ->
     except LabpressError:
         raise
     except BaseException as error:  # sys.exit() too
-        if type(error).__name__ == "BdbQuit":
+        if _is_from_the_debugger(error):
             raise BuildError(_LEFT_THE_DEBUGGER) from None
         raise BuildError(f"{what}.\n{users_traceback(error, root or Path.cwd())}") from None
+
+
+def _is_from_the_debugger(error: BaseException) -> bool:
+    """With no terminal it quits at once, by an exception that differs between Pythons."""
+    *_, (innermost, _line) = traceback.walk_tb(error.__traceback__)
+    return innermost.f_globals.get("__name__") in ("bdb", "pdb")
 
 
 def users_traceback(
