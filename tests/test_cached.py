@@ -1,5 +1,6 @@
 """A cached call is reused when, and only when, running it would give the same."""
 
+import pickle
 import random
 import re
 import shutil
@@ -70,6 +71,19 @@ def test_a_call_runs_again_only_for_what_it_reaches_and_says_why(project):
         "fit(data=data/n, seed=2)"
     ]
     assert {why for _, why in calls(project, "build", "--force")} == {"of --force"}
+
+
+def test_a_reused_result_is_the_same_argument_as_a_fresh_one():
+    import numpy as np
+
+    from report.cache.calls.contents import Contents
+
+    def digest(value):
+        return Contents(print).digest(value)
+
+    fresh = np.ma.array([1.0, 2.0], mask=[0, 1])  # as in the results of a grid search
+    assert digest(pickle.loads(pickle.dumps(fresh))) == digest(fresh)
+    assert digest(np.ma.array([1.0, 2.0], mask=[1, 0])) != digest(fresh)
 
 
 def test_outside_a_build_it_is_a_plain_call():
@@ -297,7 +311,7 @@ def test_each_call_learns_what_a_pools_worker_did_for_it(project):
         @report.cached
         def after(): return 1
         @report.cached
-        def loads(): return Parallel(2)([delayed(Path("by worker").read_text)()])[0]
+        def loads(_): return Parallel(2)([delayed(Path("by worker").read_text)()])[0]
         def unseeded():
             import numpy
             numpy.random.default_rng()
@@ -305,13 +319,13 @@ def test_each_call_learns_what_a_pools_worker_did_for_it(project):
             found = [saves(n) or Path("saved").read_text() for n in range(4)]
             Parallel(2)([delayed(unseeded)()])
             Parallel(2)(delayed(Path("by worker").write_text)("old") for _ in range(50))
-            return {"found": found, "after": after(), "loaded": loads()}
+            return {"found": found, "loaded": [*map(loads, range(4))], "after": after()}
         """
     project.write({"experiments/a.py": source}).build()
     assert calls(edit(project, "experiments/a.py", "def run", "# A comment.\ndef run")) == []
     assert project.report("a").values["found"] == list("0123")
-    edit(project, "experiments/a.py", '"old"', '"new"').build()
-    assert project.report("a").values["loaded"] == "new"
+    assert "after()" not in dict(calls(edit(project, "experiments/a.py", '"old"', '"new"')))
+    assert project.report("a").values["loaded"] == ["new"] * 4
 
 
 def test_a_files_options_must_reach_read_table_if_only_in_a_reused_call(project):

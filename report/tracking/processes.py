@@ -4,9 +4,12 @@ import os
 import socket
 import sys
 from collections.abc import Callable
+from types import ModuleType
 
 from report.tracking.callers import HOUSEKEEPERS, POOLS, is_called_by
+from report.tracking.imports import when_imported
 from report.tracking.recorder import recorder
+from report.tracking.wrapping import watch_members
 
 _LOCAL_CONNECTIONS = frozenset({"multiprocessing.connection"})
 
@@ -14,6 +17,13 @@ _LOCAL_CONNECTIONS = frozenset({"multiprocessing.connection"})
 def install() -> None:
     if sys.platform != "win32":
         os.register_at_fork(after_in_child=recorder.forked)
+    when_imported("multiprocessing.connection", _watch_connections)
+
+
+def _watch_connections(module: ModuleType) -> None:
+    watch_members(
+        module, "_ConnectionBase.send*", lambda *_, **__: recorder.remark("sent work", "")
+    )
 
 
 def _on_process(*_: object) -> None:

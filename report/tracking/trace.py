@@ -25,6 +25,7 @@ Remark = Literal[
     "effect",  # something that the reuse of a call could not repeat
     "seeded",  # a global random generator
     "unpickled",  # a class or a function, as module:name
+    "sent work",  # to another process, such as a pool's worker
     "logged to",  # a file that the logging module opened
     "options taken",  # read_table was given this file with a parameter's options
     "shared database",  # DuckDB's default connection was "used" or "changed"

@@ -89,6 +89,9 @@ class Contents:
             return kind, list(value), list(value.values())
         if type(value) in (np.ndarray, np.memmap):  # joblib hands large arrays over as maps
             return "array", value.shape, str(value.dtype), *_array_parts(value)
+        if kind.startswith("numpy.ma.") and type(value) is np.ma.MaskedArray:
+            # Its pickle tells whether it has been pickled before.
+            return kind, value.data, np.ma.getmaskarray(value), value.fill_value
         if isinstance(value, ModuleType):
             if is_users_namespace(vars(value)):
                 self._reach(value)

@@ -20,7 +20,8 @@ def complete(trace: CallTrace, started: int, leans_on_earlier_reads: bool) -> No
     """Add what it depends on without having read it itself."""
     with recorder.paused():
         pools = recorder.journal.of_descendants() if recorder.journal else []
-    own = (event for event in pools if _may_have_served(event, started))
+    has_sent_work = bool(trace.names("sent work"))
+    own = (event for event in pools if _may_have_served(event, started, has_sent_work))
     lasting = (event for event in recorder.trace.events if event.kind in _LASTING)
     earlier = (
         [*recorder.trace.events, *recorder.whole_run().events] if leans_on_earlier_reads else []
@@ -51,9 +52,10 @@ def reads_of(trace: CallTrace, inputs: list[str] | None) -> dict[Read, str]:
     return {read: state for read, state in reads.items() if not _is_a_thread_count(read)}
 
 
-def _may_have_served(event: Event, started: int) -> bool:
+def _may_have_served(event: Event, started: int, has_sent_work: bool) -> bool:
     """A pool's worker reports each read once, so an earlier one may have served this call too."""
-    return event.time > started if event.kind in ACTIONS else event.kind != "source"
+    may_be_earlier = has_sent_work and event.kind not in ACTIONS
+    return event.kind != "source" and (event.time > started or may_be_earlier)
 
 
 def _is_of_data(event: Event) -> bool:
