@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -83,7 +84,9 @@ def _build(stages: Presenting, options: Options) -> list[str]:
     schedule = Schedule(project, runner, options.keep_going)
 
     reports = _chosen(project, options.only, site)
-    built = _make(schedule, reports, _presenter(stages, history, options.makes_pdfs))
+    with ThreadPoolExecutor(1) as aside:
+        aside.submit(stages.assets)  # a failure is met again when they are needed
+        built = _make(schedule, reports, _presenter(stages, history, options.makes_pdfs))
     parts = _with_kept(stages, schedule, site, built)
     records = open_records(project, parts, history, site)
     files = _all_files(stages, site, parts, records, options)

@@ -1,5 +1,6 @@
 """Each tool's sources, commands and output. A report is known by its name."""
 
+import subprocess
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ from benchmarks.peers.install import PYTHON
 class Labpress:
     """At a terminal its hosts stay warm between builds, as Quarto's kernel does here."""
 
-    stdin: int
+    stdin: int = subprocess.DEVNULL
     name = "labpress"
 
     def source(self, report: str) -> str:

@@ -178,6 +178,8 @@ class Runner:
 
     def _work(self, step: Step, workspace: Workspace) -> LabpressError | None:
         def warm_the_next() -> None:
+            if imports := step.job.imports_to_come(self.workers.root):
+                self.workers.warm(type(step.job), imports)
             for kind in dropwhile(lambda kind: kind.host != step.job.host, self.kinds):
                 self.workers.warm(kind)
 

@@ -34,6 +34,9 @@ class SignatureJob(ExperimentJob):
     def imports(self, root: Path) -> tuple[Imports, ...]:
         return () if declaration_of(self.experiment, root) else super().imports(root)
 
+    def imports_to_come(self, root: Path) -> tuple[Imports, ...]:
+        return super().imports(root)
+
     def signature(self) -> "Signature":
         from report.execute.loading import load_signature
 

@@ -14,13 +14,14 @@ _COMMON = {
     Import("report.execute.results.tables"): ("pandas", "seaborn", "statsmodels"),
     Import("report.execute.results.figures"): ("matplotlib", "seaborn"),
     Import("sklearn"): ("sklearn",),
+    Import("sklearn.linear_model"): ("sklearn.ensemble", "sklearn.linear_model"),
 }
 
 
 def in_stages(leading: Sequence[Import]) -> tuple[Imports, ...]:
     """The common libraries one by one, so that experiments share them, and then the rest."""
     rest = {wanted for wanted in leading if wanted.package in _SAFE_TO_FORK}
-    packages = {wanted.package for wanted in rest}
+    packages = {name for wanted in rest for name in (wanted.package, wanted.module)}
     if any(wanted.module == "report" and "read_table" in wanted.names for wanted in leading):
         rest, packages = rest | {_READ_TABLE}, packages | {"pandas"}
     common = [(shared,) for shared, users in _COMMON.items() if packages.intersection(users)]

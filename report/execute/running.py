@@ -1,5 +1,6 @@
 """Describing an experiment, checking its parameters and running it."""
 
+import gc
 import json
 import os
 import sys
@@ -22,6 +23,7 @@ from report.inputs.urls import Url
 from report.results import SavedResults, save_code
 from report.tracking.clock import note_words
 from report.tracking.recorder import recorder
+from report.workers.worker import RARE_COLLECTIONS
 
 
 def describe(folder: Path, signature: Signature) -> None:
@@ -97,6 +99,7 @@ def run(
         raise InputError(f"run must return a dict, not {type(returned).__name__}.")
 
     inputs = input_files(root, downloads)
+    gc.set_threshold(RARE_COLLECTIONS)  # the user's code is done
     with chdir(root):
         results = save_results(folder, returned)
     replace(results, params=shown, inputs=inputs, versions=versions()).save(folder)

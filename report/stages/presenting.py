@@ -70,7 +70,6 @@ class Presenting:
         return self.runner.run(Step(f"reports/{part.report.name}/{self.audience}-outdated", job))
 
     def assets(self) -> Done:
-        """Not before they are needed, or the experiments would wait for the renderer to load."""
         with self._copying_assets:
             self._assets = self._assets or self.runner.run(Step("assets", CopyAssets()))
             return self._assets

@@ -3,6 +3,7 @@
 A job starts from the host that has imported what the job itself would have, and nothing else.
 """
 
+import atexit
 import gc
 import os
 import pickle
@@ -20,10 +21,11 @@ from report.tracking import hooks
 from report.tracking.recorder import recorder
 from report.workers.job import Imports
 from report.workers.request import Request
-from report.workers.worker import read_order, work
+from report.workers.worker import read_order, skip_idle_teardown, work
 from report.workers.workspace import Workspace
 
 _LINGER_SECONDS = 300
+_BEHIND_EXPERIMENTS = 10
 
 
 def main() -> NoReturn:
@@ -34,6 +36,7 @@ def main() -> NoReturn:
         for stream in (1, 2):
             os.dup2(nothing.fileno(), stream)
     gc.disable()  # nearly all that imports allocate is kept, so looking for garbage is wasted
+    atexit.register(skip_idle_teardown)  # first, so that it runs last
     hooks.install()
     if len(sys.argv) > 1:  # one job, where there is no fork
         threading.Thread(target=lambda: (os.read(requests, 1), os._exit(1)), daemon=True).start()
@@ -90,6 +93,8 @@ class _Host:
             if self._fork(None):
                 os.close(writing)
                 self._requests = open(reading, "rb")  # noqa: SIM115
+                if not request.kind.runs_users_code:  # experiments have most work waiting on them
+                    os.nice(_BEHIND_EXPERIMENTS)
                 _load(request.kind.warm_up)
                 for wanted in () if isinstance(branch, str) else branch:
                     _load(partial(__import__, wanted.module, fromlist=wanted.names))

@@ -33,6 +33,10 @@ class Job(ABC):
         """What to import ahead, in stages. Jobs share a stage if they share all before it."""
         return ()
 
+    def imports_to_come(self, root: Path) -> tuple[Imports, ...]:
+        """Those of the job that usually follows this one, to be begun meanwhile."""
+        return ()
+
     @property
     def declared_inputs(self) -> tuple[str, ...] | None:
         """The user's word that nothing but these is read unseen."""

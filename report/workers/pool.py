@@ -17,7 +17,7 @@ from report.errors import BuildError, LabpressError
 from report.tracking.fingerprints import file_digest
 from report.tracking.libraries import engine_fingerprint, installation_stamp
 from report.tracking.reads import CONTENTS
-from report.workers.job import Job, Order
+from report.workers.job import Imports, Job, Order
 from report.workers.process import KILLED, Child, Line
 from report.workers.request import Request
 from report.workers.workspace import Workspace
@@ -75,10 +75,10 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def warm(self, kind: type[Job]) -> None:
+    def warm(self, kind: type[Job], imports: tuple[Imports, ...] = ()) -> None:
         """Have a host import its libraries while other work goes on."""
         if FORKS:
-            self._line().send(Request(kind, (kind.host,)))
+            self._line().send(Request(kind, (kind.host, *imports)))
 
     def perform(
         self,

@@ -15,7 +15,7 @@ from report.workers import context
 from report.workers.job import Order
 from report.workers.workspace import Workspace
 
-_RARE_COLLECTIONS = 200_000  # our own jobs are short, and make little garbage
+RARE_COLLECTIONS = 200_000  # our own work is short, and makes little garbage
 
 
 def read_order(workspace: Workspace) -> Order:
@@ -43,6 +43,14 @@ def work(workspace: Workspace) -> NoReturn:
     os._exit(0)
 
 
+def skip_idle_teardown() -> None:
+    """Taking the libraries apart is slow, and matters only where a file may still be open."""
+    with recorder.paused():
+        trace = recorder.trace
+        if not trace.written() and not trace.names("log", "unseen", "unseen library"):
+            os._exit(0)
+
+
 def _perform(order: Order, workspace: Workspace) -> LabpressError | None:
     hooks.collect_warnings()
     recorder.start(Journal(workspace.journals, order.originals))
@@ -59,7 +67,7 @@ def _perform(order: Order, workspace: Workspace) -> LabpressError | None:
         for name in order.context.inputs or ():
             note_source(name)
     else:
-        gc.set_threshold(_RARE_COLLECTIONS)
+        gc.set_threshold(RARE_COLLECTIONS)
     try:
         order.job.perform(workspace.files)
     except LabpressError as failure:
