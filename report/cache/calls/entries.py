@@ -6,8 +6,10 @@ import os
 import pickle
 import shutil
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,11 +18,13 @@ import xxhash
 
 from report.errors import InputError
 from report.tracking.reads import Read, as_rows, from_rows
+from report.tracking.recorder import recorder
 
 LIMIT_VARIABLE, USUAL_LIMIT_GB = "LABPRESS_CACHE_GB", 10
 _SUFFIX, _PARTIAL = ".call", ".partial"
 _CHECKS_PER_LIMIT = 20
-_CHUNK_BYTES = 2**18  # small enough to be hashed while it is still in the processor's cache
+_BLOCK_BYTES = 2**18  # small enough to be hashed while it is still in the processor's cache
+_WORTH_A_THREAD_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,9 @@ class Entry:
             checksum, head = stream.readline(), stream.readline()
             sizes = json.loads(head)["sizes"]
             if stream.tell() + sum(sizes) == os.fstat(stream.fileno()).st_size:
-                hasher = xxhash.xxh3_128(head)
-                pieces = [_read_piece(stream, size, hasher) for size in sizes]
-                if checksum.strip().decode() == hasher.hexdigest():
+                # Unlike a bytearray, such an array is not first filled with zeros.
+                pieces = [np.empty(size, np.uint8).data for size in sizes]
+                if checksum == _checksum(head, _fill(pieces, stream)):
                     os.utime(self.file)  # the longest unused go first
                     return pieces
         return None
@@ -67,7 +71,9 @@ class Entry:
         partial.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as stream:
-                stream.writelines([_checksum(head, pieces), head, *pieces])
+                stream.writelines(
+                    [_checksum(head, map(xxhash.xxh3_128_digest, _blocks(pieces))), head, *pieces]
+                )
             partial.replace(self.file)
         finally:
             partial.unlink(missing_ok=True)
@@ -142,16 +148,31 @@ def _sized(files: Iterable[Path]) -> list[tuple[int, int, Path]]:
     return found
 
 
-def _read_piece(stream: io.BufferedReader, size: int, hasher: xxhash.xxh3_128) -> memoryview:
-    piece = np.empty(size, np.uint8).data  # unlike a bytearray, it is not first filled with zeros
-    for start in range(0, size, _CHUNK_BYTES):
-        stream.readinto(chunk := piece[start : start + _CHUNK_BYTES])
-        hasher.update(chunk)
-    return piece
+def _blocks(pieces: list[memoryview]) -> list[memoryview]:
+    return [p[at : at + _BLOCK_BYTES] for p in pieces for at in range(0, len(p), _BLOCK_BYTES)]
 
 
-def _checksum(head: bytes, pieces: list[memoryview]) -> bytes:
-    hasher = xxhash.xxh3_128(head)
-    for piece in pieces:
-        hasher.update(piece)
-    return hasher.hexdigest().encode() + b"\n"
+def _fill(pieces: list[memoryview], stream: io.BufferedReader) -> list[bytes]:
+    """Read them, and return the digest of each block. A large entry is read on two threads."""
+    blocks = _blocks(pieces)
+    starts = accumulate(map(len, blocks), initial=stream.tell())
+    places, half = list(zip(blocks, starts, strict=False)), len(blocks) // 2
+
+    def read(share: list[tuple[memoryview, int]]) -> list[bytes]:
+        with recorder.paused(), open(stream.name, "rb") as own:
+            digests = []
+            for block, start in share:
+                own.seek(start)
+                own.readinto(block)
+                digests.append(xxhash.xxh3_128_digest(block))
+            return digests
+
+    if sum(map(len, blocks)) < _WORTH_A_THREAD_BYTES:
+        return read(places)
+    with ThreadPoolExecutor(1) as aside:
+        later = aside.submit(read, places[half:])
+        return read(places[:half]) + later.result()
+
+
+def _checksum(head: bytes, digests: Iterable[bytes]) -> bytes:
+    return xxhash.xxh3_128_hexdigest(head + b"".join(digests)).encode() + b"\n"
