@@ -1,5 +1,6 @@
 """The labpress command: arguments, progress and messages."""
 
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from report.errors import LabpressError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    gc.freeze()  # or a short build spends a tenth of its time collecting the imports at exit
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
