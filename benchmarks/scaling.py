@@ -63,7 +63,7 @@ def rows(study: str, folder: Path, count: int) -> Figures:
 
 
 def _flags(study: str, folder: Path) -> list[str]:
-    return re.findall(r"--([\w-]+)", run([*LABPRESS, "run", study, "--help"], folder))
+    return re.findall(r"(?m)^ +--([\w-]+)", run([*LABPRESS, "run", study, "--help"], folder))
 
 
 def _starter(folder: Path) -> tuple[str, Path]:

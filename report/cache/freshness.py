@@ -10,6 +10,8 @@ from report.tracking.fingerprints import value_digest
 from report.tracking.reads import Read
 from report.workers.job import Job
 
+_WORDING = {"params": "its parameters", "has_pdf": "--no-pdf", "pages": "the list of reports"}
+
 
 class Freshness:
     """Looks at each file once, until it is told that files have been written."""
@@ -23,7 +25,11 @@ class Freshness:
 
     def arguments(self, job: Job) -> dict[str, str]:
         """By what to call each when it has changed."""
-        own = {f"its {name}": value_digest(value) for name, value in vars(job).items()}
+        own = {}
+        for name, value in vars(job).items():
+            if name == "params":
+                own |= {f"its parameter {key}": value_digest(item) for key, item in value.items()}
+            own[_WORDING.get(name, f"its {name}")] = value_digest(value)
         return {"labpress, Python or the project's folder": self._engine} | own
 
     def change(self, record: Record, arguments: dict[str, str], has_just_run: bool) -> str:

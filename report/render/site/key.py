@@ -13,7 +13,7 @@ from report.results import Json, Results, file_stems, save_code, save_table, tab
 MOST_ROWS_OF_AN_ANSWER = 50
 """A longer table is data rather than an answer, and the key only links to it."""
 
-MOST_ROWS_PRINTED = 5_000
+MOST_ROWS_PRINTED = 1_000
 """Of everyone's answers to one table. More are only in the file."""
 
 Columns = dict[str, list[Any]]
