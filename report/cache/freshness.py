@@ -25,7 +25,7 @@ class Freshness:
 
     def arguments(self, job: Job) -> dict[str, str]:
         """By what to call each when it has changed."""
-        own = {}
+        own: dict[str, str] = {}
         for name, value in vars(job).items():
             if name == "params":
                 own |= {f"its parameter {key}": value_digest(item) for key, item in value.items()}
