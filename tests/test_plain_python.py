@@ -228,3 +228,30 @@ def test_at_a_terminal_hosts_stay_warm_and_nothing_goes_stale(project):
     assert [is_alive(run["host"]) for run in (first, other, in_ci)] == [False, True, False]
     os.killpg(os.getpgid(other["host"]), 9)
     os.close(ours), os.close(terminal)
+
+
+def test_buffered_output_and_finalisers_are_not_lost_where_no_file_was_written(project):
+    project.write(
+        {
+            "experiments/buffered.py": """
+                import io, sys
+                sys.stdout = io.TextIOWrapper(io.BufferedWriter(io.FileIO(1, "w", closefd=False)))
+                def run(): return {"printed": print("still in the buffer")}
+                """,
+            "experiments/final.py": """
+                class Session:
+                    def __del__(self): print("closed at exit")
+                SESSION = Session()
+                def run(): return {}
+                """,
+            "experiments/temporary.py": """
+                import tempfile
+                FILE = tempfile.NamedTemporaryFile(dir="scratch")
+                def run(): return {}
+                """,
+            "scratch/kept": "",
+        }
+    )
+    printed = project.call("build", "--no-pdf").stdout
+    found = ["still in the buffer" in printed, "closed at exit" in printed]
+    assert (found, os.listdir(project.root / "scratch")) == ([True, True], ["kept"])

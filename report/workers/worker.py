@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from report.errors import BuildError, LabpressError
 from report.tracking import environment, hooks
+from report.tracking.callers import is_users_code
 from report.tracking.readers import note_source
 from report.tracking.recorder import Journal, recorder
 from report.workers import context
@@ -44,11 +45,19 @@ def work(workspace: Workspace) -> NoReturn:
 
 
 def skip_idle_teardown() -> None:
-    """Taking the libraries apart is slow, and matters only where a file may still be open."""
+    """Taking the libraries apart is slow, and matters only where something is left to finish."""
     with recorder.paused():
         trace = recorder.trace
-        if not trace.written() and not trace.names("log", "unseen", "unseen library"):
+        may_hold_a_file = trace.written() or trace.names("log", "unseen", "unseen library")
+        is_redirected = sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__
+        if not (may_hold_a_file or is_redirected or _has_finalisers()):
             os._exit(0)
+
+
+def _has_finalisers() -> bool:
+    """Whether one of the user's objects, or a temporary file, is waiting for its __del__."""
+    kinds = (kind for kind in set(map(type, gc.get_objects())) if hasattr(kind, "__del__"))
+    return any(is_users_code(kind) or kind.__module__ == "tempfile" for kind in kinds)
 
 
 def _perform(order: Order, workspace: Workspace) -> LabpressError | None:
