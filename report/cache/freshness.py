@@ -29,6 +29,7 @@ class Freshness:
         for name, value in vars(job).items():
             if name == "params":
                 own |= {f"its parameter {key}": value_digest(item) for key, item in value.items()}
+                value = sorted(value)  # what is left to notice is one that has been taken away
             own[_WORDING.get(name, f"its {name}")] = value_digest(value)
         return {"labpress, Python or the project's folder": self._engine} | own
 
