@@ -1,6 +1,7 @@
 """Where the hooks report to: it keeps this process's trace, and a journal of it on disk."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -78,7 +79,8 @@ class Recorder:
 
     @property
     def is_paused(self) -> bool:
-        return self._thread.is_paused
+        """Also during Python's teardown, when a hook would fail and take its caller with it."""
+        return self._thread.is_paused or sys.is_finalizing()
 
     @contextmanager
     def paused(self) -> Iterator[None]:
