@@ -25,6 +25,7 @@ from report.workers.worker import read_order, skip_idle_teardown, work
 from report.workers.workspace import Workspace
 
 _LINGER_SECONDS = 300
+_LOOK_AGAIN_SECONDS = 1
 _BEHIND_EXPERIMENTS = 10
 
 
@@ -52,13 +53,15 @@ class _Host:
 
     def serve(self) -> Workspace:
         """Returns only in a worker, with the workspace of its job."""
-        signal.signal(signal.SIGCHLD, self._reap)
+        for cue in (signal.SIGCHLD, signal.SIGALRM):
+            signal.signal(cue, self._reap)
         try:
             while not (workspace := self._answer(self._next_request())):
                 pass
         except BaseException:
             _end_all()  # the build has ended or died
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        for cue in (signal.SIGCHLD, signal.SIGALRM):
+            signal.signal(cue, signal.SIG_DFL)
         os.close(self._replies)
         return workspace
 
@@ -108,6 +111,9 @@ class _Host:
         """True in the new process, which holds none of this one's pipes."""
         if child := os.fork():
             self._children[child] = workspace
+            # Python overlooks a SIGCHLD that comes just before it blocks in a read, until the
+            # next signal. A forked process inherits no timer.
+            signal.setitimer(signal.ITIMER_REAL, _LOOK_AGAIN_SECONDS, _LOOK_AGAIN_SECONDS)
             self._reap()
             return False
         self._children.clear()
